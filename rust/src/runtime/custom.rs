@@ -2,7 +2,7 @@
 
 use super::cl::{Program, Raw, failure};
 use super::signature::{self, Parameter, Passing, Signature};
-use super::{Arg, Attachment, Device, DeviceInfo, Kernel, Range, Source, cache, relay};
+use super::{Arg, Attachment, Device, DeviceInfo, Kernel, Range, Source, cache};
 use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result};
 use crate::{profile, stats};
@@ -18,13 +18,11 @@ use cl3::program::{CL_PROGRAM_KERNEL_NAMES, CL_PROGRAM_NUM_KERNELS, get_program_
 use opencl3::error_codes::{
     CL_INVALID_BUILD_OPTIONS, CL_INVALID_WORK_GROUP_SIZE, CL_OUT_OF_RESOURCES,
 };
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::collections::HashMap;
 
 /// So that a function may ask for its kernel at each call.
 const REMEMBERED_PROGRAMS: usize = 32;
-/// So many launches in a row are a loop, which is worth waking the relay for.
-const STREAK_FOR_RELAY: usize = 16;
 
 pub struct CustomKernel {
     kernel: Kernel,
@@ -34,7 +32,6 @@ pub struct CustomKernel {
     /// The largest work-group that the driver promises to run it with.
     sure_group: usize,
     required_group: Option<[usize; 3]>,
-    has_run: Cell<bool>,
 }
 
 /// The work-items of a launch, exactly: a user's kernel need not test its index.
@@ -142,7 +139,7 @@ impl Device {
             local_bytes: u64::from(about(CL_KERNEL_LOCAL_MEM_SIZE)?) as usize,
             sure_group: about(CL_KERNEL_WORK_GROUP_SIZE)?.into(),
             required_group: required.filter(|&size| size != [0; 3]),
-            has_run: Cell::new(false),
+
             kernel,
         })
     }
@@ -151,8 +148,11 @@ impl Device {
         if grid.global.contains(&0) {
             return Ok(());
         }
-        let group = &grid.group[..grid.rank];
-        let launch = || self.submit_custom(kernel, grid, args);
+        let (global, group) = (&grid.global[..grid.rank], &grid.group[..grid.rank]);
+        let launch = || {
+            self.queue.submitted()?;
+            self.submit(&kernel.kernel, global, group, args, kernel.may_refuse(grid))
+        };
         self.profiled("kernel", || kernel.name().into(), 0, launch).map_err(|error| match error {
             Error::OpenCl { code: CL_INVALID_WORK_GROUP_SIZE | CL_OUT_OF_RESOURCES, .. }
                 if kernel.may_refuse(grid) =>
@@ -164,30 +164,6 @@ impl Device {
             }
             other => other,
         })
-    }
-
-    fn submit_custom(&self, kernel: &CustomKernel, grid: &Grid, args: &[Arg]) -> Result<()> {
-        let (global, group) = (&grid.global[..grid.rank], &grid.group[..grid.rank]);
-        let streak = self.queue.streak.get();
-        self.queue.submitted()?;
-        // The relay cannot report a refusal, and on a CPU it would take a core from the kernels.
-        let is_sure = kernel.has_run.get() && !kernel.may_refuse(grid);
-        if streak >= STREAK_FOR_RELAY && is_sure && !self.info.is_cpu && relay::is_available() {
-            relay::send(relay::Job {
-                queue: self.queue.raw_for_relay(),
-                fate: self.queue.fate.clone(),
-                kernel: kernel.kernel.handle.0,
-                global: global.into(),
-                group: group.into(),
-                args: args.iter().map(Into::into).collect(),
-            });
-            stats::LAUNCHES.add(1);
-        } else {
-            self.submit(&kernel.kernel, global, group, args)?;
-            kernel.has_run.set(true);
-        }
-        self.queue.streak.set(streak + 1);
-        Ok(())
     }
 
     fn load_custom(&self, key: cache::Key, source: &Source) -> Option<Built> {

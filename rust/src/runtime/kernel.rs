@@ -1,13 +1,14 @@
 //! Compiling and launching kernels. Generated and fixed sources take this one path.
 
 use super::cl::{KernelHandle, Program, Raw, call, create, failure};
-use super::{Buffer, Device, Image, cache};
+use super::{Buffer, Device, Image, cache, relay};
 use crate::error::{Error, Result};
 use crate::{profile, stats};
 use opencl3::error_codes::CL_BUILD_PROGRAM_FAILURE;
 use opencl3::program::{
     CL_PROGRAM_BINARIES, CL_PROGRAM_BUILD_LOG, get_program_build_info, get_program_info,
 };
+use std::cell::Cell;
 use std::ffi::{CStr, CString};
 use std::ptr::{null, null_mut};
 use std::rc::Rc;
@@ -20,13 +21,14 @@ const FLUSH_WORK_ITEMS: usize = 1 << 16;
 pub struct Kernel {
     pub(super) handle: KernelHandle,
     pub(super) name: String,
+    has_run: Cell<bool>,
 }
 
 impl Kernel {
     pub(super) fn new(program: &Program, name: &str) -> Result<Self> {
         let text = CString::new(name).map_err(|error| Error::Internal(error.to_string()))?;
         let handle = KernelHandle(create!(clCreateKernel(program.0, text.as_ptr()))?);
-        Ok(Self { handle, name: name.into() })
+        Ok(Self { handle, name: name.into(), has_run: Cell::new(false) })
     }
 }
 
@@ -42,6 +44,25 @@ pub enum Arg<'a> {
 impl<'a> Arg<'a> {
     pub fn value<T: bytemuck::NoUninit>(value: &'a T) -> Self {
         Self::Bytes(bytemuck::bytes_of(value))
+    }
+
+    /// Calls `take` with the size and value that `clSetKernelArg` wants.
+    pub(super) fn with_value<T>(&self, take: impl FnOnce(usize, Option<&[u8]>) -> T) -> T {
+        let handle = match *self {
+            Self::Buffer(buffer) => buffer.raw(),
+            Self::Image(image) => image.raw(),
+            Self::Bytes(bytes) => return take(bytes.len(), Some(bytes)),
+            Self::Local(bytes) => return take(bytes, None),
+        };
+        take(size_of::<Raw>(), Some(&handle.expose_provenance().to_ne_bytes()))
+    }
+
+    /// Until a buffer is used, a driver may not have found memory for it.
+    fn unused_buffer(&self) -> Option<&Buffer> {
+        match self {
+            Self::Buffer(buffer) if !buffer.was_used.get() => Some(buffer),
+            _ => None,
+        }
     }
 }
 
@@ -98,7 +119,7 @@ impl Device {
         let bytes = |arg: &Arg| if let Arg::Buffer(buffer) = arg { buffer.bytes() } else { 0 };
         self.queue.admit(args.iter().map(bytes).sum())?;
         let rank = global.iter().rposition(|&items| items > 1).unwrap_or(0) + 1;
-        self.submit(kernel, &global[..rank], &range.group_size[..rank], args)
+        self.submit(kernel, &global[..rank], &range.group_size[..rank], args, false)
     }
 
     /// Once the kernel is queued this cannot fail, unless the device is lost.
@@ -108,10 +129,22 @@ impl Device {
         global: &[usize],
         group_size: &[usize],
         args: &[Arg],
+        may_be_refused: bool,
     ) -> Result<()> {
+        // The relay cannot report a refusal, and on a CPU it would take a core from the kernels.
+        let unused = || args.iter().filter_map(Arg::unused_buffer);
+        let is_sure = kernel.has_run.get() && !may_be_refused && unused().next().is_none();
+        let job =
+            || relay::Job::new(self.queue.for_relay(), kernel.handle.0, global, group_size, args);
+        if is_sure && !self.info.is_cpu && relay::offer(job) {
+            stats::LAUNCHES.add(1);
+            return Ok(());
+        }
         enqueue(self.queue.raw(), kernel.handle.0, global, group_size, args)
             .map_err(|error| self.explain(error))?;
         stats::LAUNCHES.add(1);
+        kernel.has_run.set(true);
+        unused().for_each(|buffer| buffer.was_used.set(true));
         if global.iter().product::<usize>() >= FLUSH_WORK_ITEMS {
             self.queue.flush().or_else(|_| self.queue.check_alive())?;
         }
@@ -203,17 +236,10 @@ pub(super) fn enqueue(
     args: &[Arg],
 ) -> Result<()> {
     for (position, arg) in (0..).zip(args) {
-        let memory = |mem: Raw| {
-            call!(clSetKernelArg(kernel, position, size_of::<Raw>(), (&raw const mem).cast()))
-        };
-        match arg {
-            Arg::Buffer(buffer) => memory(buffer.raw()),
-            Arg::Image(image) => memory(image.raw()),
-            Arg::Local(bytes) => call!(clSetKernelArg(kernel, position, *bytes, null())),
-            Arg::Bytes(bytes) => {
-                call!(clSetKernelArg(kernel, position, bytes.len(), bytes.as_ptr().cast()))
-            }
-        }?;
+        arg.with_value(|size, value| {
+            let value = value.map_or(null(), |bytes| bytes.as_ptr().cast());
+            call!(clSetKernelArg(kernel, position, size, value))
+        })?;
     }
     call!(clEnqueueNDRangeKernel(
         queue,

@@ -23,6 +23,8 @@ pub struct Buffer {
     mem: Option<Mem>,
     bytes: usize,
     capacity: usize,
+    /// By a kernel, here or before it last went back to the pool.
+    pub(super) was_used: Cell<bool>,
     pool: Rc<Pool>,
 }
 
@@ -56,16 +58,19 @@ impl Drop for Reservation {
 impl Drop for Buffer {
     fn drop(&mut self) {
         if let Some(mem) = self.mem.take() {
-            self.pool.put_back(mem, self.capacity);
+            self.pool.put_back((mem, self.was_used.get()), self.capacity);
         }
     }
 }
+
+/// With whether a kernel has used it.
+type Idle = (Mem, bool);
 
 pub(super) struct Pool {
     pub budget_bytes: usize,
     max_buffer_bytes: usize,
     /// Keyed by capacity, then by age: the newest comes first, as it may still be in the cache.
-    idle: RefCell<BTreeMap<(usize, u64), Mem>>,
+    idle: RefCell<BTreeMap<(usize, u64), Idle>>,
     countdown: Cell<u64>,
     used: Cell<usize>,
     cached: Cell<usize>,
@@ -111,19 +116,19 @@ impl Pool {
 
     pub fn take(self: &Rc<Self>, bytes: usize, context: &Context, queue: &Queue) -> Result<Buffer> {
         self.check_fits(bytes)?;
-        let (mem, capacity) = if bytes == 0 {
-            (None, 0)
-        } else if let Some((mem, capacity)) = self.take_idle(bytes) {
-            (Some(mem), capacity)
+        let (mem, was_used, capacity) = if bytes == 0 {
+            (None, true, 0)
+        } else if let Some(((mem, was_used), capacity)) = self.take_idle(bytes) {
+            (Some(mem), was_used, capacity)
         } else {
             let capacity = self.make_room(bytes)?;
-            (Some(self.create(capacity, context, queue)?), capacity)
+            (Some(self.create(capacity, context, queue)?), false, capacity)
         };
         self.used.set(self.used.get() + capacity);
         self.allocated.update(|total| total + capacity);
         self.peak.set(self.peak.get().max(self.used.get()));
         let pool = self.clone();
-        Ok(Buffer { mem, bytes, capacity, pool })
+        Ok(Buffer { mem, bytes, capacity, was_used: Cell::new(was_used), pool })
     }
 
     pub fn reserve(self: &Rc<Self>, bytes: usize) -> Result<Reservation> {
@@ -142,7 +147,7 @@ impl Pool {
         self.shrink_to(0);
     }
 
-    fn take_idle(&self, bytes: usize) -> Option<(Mem, usize)> {
+    fn take_idle(&self, bytes: usize) -> Option<(Idle, usize)> {
         let mut idle = self.idle.borrow_mut();
         let largest = size_class(bytes + bytes / 8);
         let key = *idle.range((bytes, 0)..=(largest, u64::MAX)).next()?.0;
@@ -187,7 +192,7 @@ impl Pool {
         })
     }
 
-    fn put_back(&self, mem: Mem, capacity: usize) {
+    fn put_back(&self, mem: Idle, capacity: usize) {
         self.used.set(self.used.get() - capacity);
         self.cached.set(self.cached.get() + capacity);
         self.countdown.set(self.countdown.get() - 1);

@@ -49,9 +49,7 @@ pub(super) struct Queue {
     brief_bytes: usize,
     /// How long to poll without sleeping. A CPU device needs the core itself.
     spin: Duration,
-    /// The user's kernels launched since anything else used the queue.
-    pub streak: Cell<usize>,
-    pub fate: Arc<Fate>,
+    fate: Arc<Fate>,
     handle: CommandQueue,
 }
 
@@ -64,7 +62,7 @@ impl Queue {
             backlog_bytes: Cell::new(0),
             brief_bytes: if info.is_cpu { 32 << 20 } else { 256 << 20 },
             spin: Duration::from_micros(if apart { 50_000 } else { 200 }),
-            streak: Cell::new(0),
+
             fate: Arc::default(),
             handle: CommandQueue(create!(clCreateCommandQueue(context.0, info.id, 0))?),
         })
@@ -73,12 +71,12 @@ impl Queue {
     pub fn raw(&self) -> Raw {
         // A library makes its OpenCL calls itself.
         relay::wait_until_idle();
-        self.streak.set(0);
+
         self.handle.0
     }
 
-    pub fn raw_for_relay(&self) -> Raw {
-        self.handle.0
+    pub fn for_relay(&self) -> (Raw, Arc<Fate>) {
+        (self.handle.0, self.fate.clone())
     }
 
     pub fn check_alive(&self) -> Result<()> {

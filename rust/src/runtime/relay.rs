@@ -1,107 +1,143 @@
 //! A thread that hands launches to the driver while Scilab prepares the next ones.
 //!
-//! On an H100 a loop of small launches takes 8.3 microseconds a round, of which 5.4 are the
-//! driver's, and only those remain here. Every other OpenCL call first waits until the relay is
-//! idle. That keeps the commands in order, and a job's handles alive.
+//! The driver takes longer over a launch than Scilab does over a statement. Every other OpenCL call
+//! first waits until the relay is idle. That keeps the commands in order, and a job's handles alive.
 
 use super::Arg;
 use super::cl::{Raw, call};
 use super::kernel::enqueue;
 use super::queue::Fate;
+use crate::error::Result;
+use arrayvec::ArrayVec;
 use smallvec::SmallVec;
 use std::cell::Cell;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::mpsc::{Receiver, Sender, channel};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
-/// Waking the thread costs as much as a launch, so it stays up this long after one.
-const LINGER: Duration = Duration::from_micros(100);
+/// Waking the thread takes as long as ten launches. So it is woken only by launches that follow
+/// each other this closely, and stays up this long after one.
+const LINGER: Duration = Duration::from_millis(1);
+const MAX_JOBS: usize = 256;
 
 static UNFINISHED: AtomicUsize = AtomicUsize::new(0);
-/// `None` if the thread cannot be had, or would have no core of its own.
-static JOBS: LazyLock<Option<Sender<Job>>> = LazyLock::new(|| {
+static IS_AWAKE: AtomicBool = AtomicBool::new(false);
+/// `None` if the thread cannot be had, or would have no core of its own. A job of `None` wakes it.
+static JOBS: LazyLock<Option<SyncSender<Option<Job>>>> = LazyLock::new(|| {
     std::thread::available_parallelism().ok().filter(|cores| cores.get() > 1)?;
-    let (sender, receiver) = channel();
+    let (sender, receiver) = sync_channel(MAX_JOBS);
     let thread = std::thread::Builder::new().name("scigpu relay".into());
     thread.spawn(move || serve(&receiver)).ok().map(|_| sender)
 });
 
-thread_local!(static IS_RELAY: Cell<bool> = const { Cell::new(false) });
-
-/// An argument that borrows nothing.
-pub(super) enum Copied {
-    Bytes(SmallVec<[u8; 16]>),
-    Local(usize),
+thread_local! {
+    static IS_RELAY: Cell<bool> = const { Cell::new(false) };
+    static LAST_OFFER: Cell<Option<Instant>> = const { Cell::new(None) };
 }
 
-impl From<&Arg<'_>> for Copied {
-    fn from(arg: &Arg) -> Self {
-        let handle = |mem: Raw| Self::Bytes(mem.expose_provenance().to_ne_bytes()[..].into());
-        match *arg {
-            Arg::Buffer(buffer) => handle(buffer.raw()),
-            Arg::Image(image) => handle(image.raw()),
-            Arg::Bytes(bytes) => Self::Bytes(bytes.into()),
-            Arg::Local(bytes) => Self::Local(bytes),
-        }
-    }
-}
-
+/// A launch that borrows nothing.
 pub(super) struct Job {
-    pub queue: Raw,
-    pub fate: Arc<Fate>,
-    pub kernel: Raw,
-    pub global: SmallVec<[usize; 3]>,
-    pub group: SmallVec<[usize; 3]>,
-    pub args: SmallVec<[Copied; 6]>,
+    queue: Raw,
+    fate: Arc<Fate>,
+    kernel: Raw,
+    global: ArrayVec<usize, 3>,
+    group: ArrayVec<usize, 3>,
+    /// Each argument's size, and whether it is local memory and so has no value.
+    sizes: SmallVec<[(u32, bool); 12]>,
+    values: SmallVec<[u8; 256]>,
 }
 
 // SAFETY: OpenCL handles may cross threads, and no other call uses or releases them meanwhile.
 unsafe impl Send for Job {}
 
-pub(super) fn is_available() -> bool {
-    JOBS.is_some()
-}
+impl Job {
+    pub fn new(
+        (queue, fate): (Raw, Arc<Fate>),
+        kernel: Raw,
+        global: &[usize],
+        group: &[usize],
+        args: &[Arg],
+    ) -> Self {
+        let mut values = SmallVec::new();
+        let copy = |arg: &Arg| {
+            arg.with_value(|size, value| {
+                values.extend_from_slice(value.unwrap_or_default());
+                (size as u32, value.is_none())
+            })
+        };
+        let sizes = args.iter().map(copy).collect();
+        let [global, group] = [global, group].map(|range| range.iter().copied().collect());
+        Self { queue, fate, kernel, global, group, sizes, values }
+    }
 
-/// The relay must be available. If the launch fails, the device is lost.
-pub(super) fn send(job: Job) {
-    UNFINISHED.fetch_add(1, Ordering::Relaxed);
-    JOBS.as_ref().and_then(|jobs| jobs.send(job).ok()).expect("the relay never ends");
-}
-
-pub(super) fn wait_until_idle() {
-    while UNFINISHED.load(Ordering::Acquire) > 0 && !IS_RELAY.get() {
-        std::thread::yield_now();
+    fn run(&self) -> Result<()> {
+        self.fate.check()?;
+        let mut rest = &self.values[..];
+        let arg = |&(size, is_local): &(u32, bool)| match is_local {
+            true => Arg::Local(size as usize),
+            false => Arg::Bytes(rest.split_off(..size as usize).unwrap_or_default()),
+        };
+        let args: SmallVec<[_; 12]> = self.sizes.iter().map(arg).collect();
+        let launch = || enqueue(self.queue, self.kernel, &self.global, &self.group, &args);
+        // The caller has gone on, so this is the last chance. A shortage may pass with the queue.
+        launch().or_else(|_| call!(clFinish(self.queue)).and_then(|()| launch()))?;
+        // If this fails, so will the next wait.
+        if UNFINISHED.load(Ordering::Relaxed) == 1 {
+            call!(clFlush(self.queue)).ok();
+        }
+        Ok(())
     }
 }
 
-fn serve(jobs: &Receiver<Job>) {
+/// Returns whether the relay takes the launch. If it does and the launch fails, the device is lost.
+pub(super) fn offer(job: impl FnOnce() -> Job) -> bool {
+    let Some(jobs) = JOBS.as_ref() else { return false };
+    if IS_AWAKE.load(Ordering::Relaxed) {
+        UNFINISHED.fetch_add(1, Ordering::Relaxed);
+        jobs.send(Some(job())).expect("the relay never ends");
+        return true;
+    }
+    if LAST_OFFER.replace(Some(Instant::now())).is_some_and(|last| last.elapsed() < LINGER) {
+        jobs.try_send(None).ok();
+    }
+    false
+}
+
+pub(super) fn wait_until_idle() {
+    for round in 0.. {
+        if UNFINISHED.load(Ordering::Acquire) == 0 || IS_RELAY.get() {
+            break;
+        }
+        pause(round);
+    }
+}
+
+/// Lets other threads run now and then, in case the one that is awaited has no core.
+fn pause(round: u64) {
+    if round % 256 == 255 { std::thread::yield_now() } else { std::hint::spin_loop() }
+}
+
+fn serve(jobs: &Receiver<Option<Job>>) {
     IS_RELAY.set(true);
-    while let Some(job) = next(jobs) {
-        let args = job.args.iter().map(|arg| match arg {
-            Copied::Bytes(bytes) => Arg::Bytes(bytes),
-            Copied::Local(bytes) => Arg::Local(*bytes),
-        });
-        let args: SmallVec<[_; 8]> = args.collect();
-        let launched = job.fate.check().and_then(|()| {
-            enqueue(job.queue, job.kernel, &job.global, &job.group, &args)?;
-            let is_last = UNFINISHED.load(Ordering::Relaxed) == 1;
-            if is_last { call!(clFlush(job.queue)) } else { Ok(()) }
-        });
-        if let Err(error) = launched {
+    for job in std::iter::from_fn(|| next(jobs)).flatten() {
+        if let Err(error) = job.run() {
             job.fate.lose(error);
         }
         UNFINISHED.fetch_sub(1, Ordering::Release);
     }
 }
 
-fn next(jobs: &Receiver<Job>) -> Option<Job> {
+fn next(jobs: &Receiver<Option<Job>>) -> Option<Option<Job>> {
     let start = Instant::now();
-    while start.elapsed() < LINGER {
+    for round in (0..).take_while(|_| start.elapsed() < LINGER) {
         if let Ok(job) = jobs.try_recv() {
             return Some(job);
         }
-        std::hint::spin_loop();
+        pause(round);
     }
-    jobs.recv().ok()
+    IS_AWAKE.store(false, Ordering::Relaxed);
+    let job = jobs.recv().ok();
+    IS_AWAKE.store(true, Ordering::Relaxed);
+    job
 }
