@@ -130,7 +130,7 @@ endfunction
 function text = g_statement()
     name = g_pick(g_names);
     dims = size(evstr(name));
-    kind = g_upto(14);
+    kind = g_upto(17);
     // Scilab adds no row to a hypermatrix through two indices, and garbles a 1x1xN one.
     if prod(dims) == 0 | (kind == 7 & length(dims) > 2) then kind = 1; end
     extents = g_extents(name, g_pick([1, 2, length(dims), length(dims)]));
@@ -163,6 +163,19 @@ function text = g_statement()
         text = "for k = 1:3, " + name + " = " + g_expression(dims, 2) + "; end";
     case 11 then
         text = name + " = " + g_expression(dims, 4);
+    case 12 then
+        text = "for k = 1:4, w = " + g_expression(dims, 2) + "; " + name + " = w - " + g_expression(dims, 1) + "; " ..
+            + g_pick(g_names) + " = floor(real(w - circshift(w, 1)) / 2); end";
+    case 13 then
+        text = "w = [" + g_expression([33 1], 2) + ", " + g_expression([33 2], 2) + "]; for k = 1:3, " ..
+            + "w = w - [w(:, 3), sum(w, ""c""), " + g_expression([33 1], 1) + "]" ..
+            + g_pick(["", " + repmat(sum(abs(real(w)), 2), 1, 3)", "; e = [e, double(sum(w(:, 2)))]"]) + "; end; " + name + " = w";
+    case 14 then
+        text = "w = zeros(P(ones(33, 4)))";
+        for g_column = grand(1, g_upto(5), "uin", 1, 4)
+            text = text + "; w(:, " + string(g_column) + ") = " + g_pick(["", "w(:, 2) - "]) + g_expression([33 1], 2);
+        end
+        text = text + "; " + name + " = w";
     else
         text = name + g_indices(extents, counts) + " = " + g_expression([counts, 1], 2);
     end

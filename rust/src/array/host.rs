@@ -6,7 +6,7 @@
 use crate::elem::{Elem, Scalar};
 use crate::error::Result;
 use crate::graph::Array;
-use crate::runtime::{Device, copy_past_cache, in_shares, prefault};
+use crate::runtime::{Buffer, Device, copy_past_cache, in_shares, prefault};
 use crate::shape::Shape;
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use std::rc::Rc;
@@ -76,6 +76,15 @@ impl Host<'_> {
 
     /// Copies it to the device. `single` applies to doubles only.
     pub fn upload(&self, device: &Rc<Device>, single: bool) -> Result<Array> {
+        self.send(device, single, |bytes, fill| device.upload_with(bytes, fill).map(Rc::new))
+    }
+
+    fn send(
+        &self,
+        device: &Rc<Device>,
+        single: bool,
+        transfer: impl FnOnce(usize, &dyn Fn(usize, &mut [u8])) -> Result<Rc<Buffer>>,
+    ) -> Result<Array> {
         let elem = self.device_elem(single);
         if self.len() == 0 {
             return Ok(Array::constant(device, Shape::empty(), Scalar::ZERO, elem));
@@ -84,7 +93,7 @@ impl Host<'_> {
         let (real, imag) = (self.real, self.imag);
         let doubles = || cast_slice::<u8, f64>(real);
         let pairs = |first: usize| doubles()[first..].iter().zip(&imag[first..]);
-        let buffer = device.upload_with(self.len() * elem.bytes(), |at, piece| {
+        let buffer = transfer(self.len() * elem.bytes(), &|at, piece| {
             let start = at / elem.bytes();
             match elem {
                 Elem::Bool => convert(piece, start, |first| {
@@ -119,7 +128,7 @@ impl Host<'_> {
                 self.device_elem(single),
             ));
         }
-        self.upload(device, single)
+        self.send(device, single, |bytes, fill| device.upload_shared(bytes, fill))
     }
 
     fn device_elem(&self, single: bool) -> Elem {

@@ -176,7 +176,8 @@ fn place(target: &Array, subscripts: &[Subscript], value: &Array, last_use: bool
     let extents = target.shape().seen_through(subscripts.len());
     let counts = counts(subscripts);
     let count = Shape::new(&counts)?.len();
-    let in_place = last_use && 2 * count <= target.len();
+    let in_place =
+        last_use && 2 * count <= target.len() && !fills_columns(target, subscripts, &extents);
     let spans = subscripts.iter().map(|subscript| match subscript.positions {
         Positions::Even { start, step } if !in_place => {
             let (count, first) =
@@ -202,6 +203,14 @@ fn place(target: &Array, subscripts: &[Subscript], value: &Array, last_use: bool
     let pieces =
         vec![Piece { spans, value, partly_hidden: false }, background(&extents, target.clone())];
     Array::assemble(target.shape().clone(), extents, pieces)
+}
+
+/// Whether it sets whole columns of a matrix that has few and is not computed yet, as when
+/// `zeros` is filled column by column. One kernel then computes them all.
+fn fills_columns(target: &Array, subscripts: &[Subscript], extents: &[usize]) -> bool {
+    let leading = subscripts.iter().zip(extents).rev().skip(1);
+    let whole = leading.clone().all(|(subscript, &extent)| subscript.count == extent);
+    whole && target.is_blank_in_columns(leading.map(|pair| pair.1).product())
 }
 
 /// The value, reversed along each index that counts down.

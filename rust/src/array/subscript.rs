@@ -8,7 +8,7 @@ use crate::graph::{Array, Axis, IndexFacts, Layout, Pick, evaluate_all};
 use crate::ops::functions::ISNAN;
 use crate::ops::operators::SELECT;
 use crate::ops::reductions::{GREATEST, LEAST};
-use crate::runtime::Device;
+use crate::runtime::{Device, copying};
 use crate::shape::{Dims, MAX_LEN, Shape, strides};
 use std::rc::Rc;
 
@@ -73,12 +73,15 @@ impl Written<'_> {
                 Ok(Subscript::even(position(start)? as usize - 1, step as i64, count))
             }
             &Self::Range { start, step, count } => {
-                Subscript::listed(device, (0..count).map(|k| position(start + step * k as f64)))
+                Subscript::listed(device, (0..count).map(|k| start + step * k as f64))
             }
             Self::Host(host) if host.elem.is_complex() => Err(Error::INDEX),
             Self::Host(mask) if mask.elem == Elem::Bool => Subscript::listed(
                 device,
-                (1..).zip(mask.numbers()).filter(|each| each.1 != 0.0).map(|each| Ok(each.0)),
+                (1..)
+                    .zip(mask.numbers())
+                    .filter(|each| each.1 != 0.0)
+                    .map(|each| f64::from(each.0)),
             ),
             Self::Host(host) if host.len() == 1 => {
                 Ok(Subscript::even(position(host.get(0).parts().0)? as usize - 1, 1, 1))
@@ -88,7 +91,7 @@ impl Written<'_> {
                     Some((start, step)) => {
                         Self::Range { start, step, count: host.len() }.resolve(device, extent)
                     }
-                    None => Subscript::listed(device, host.numbers().map(position)),
+                    None => Subscript::listed(device, host.numbers()),
                 }
             }
             Self::Gpu(empty) if empty.len() == 0 => Ok(Subscript::even(0, 1, 0)),
@@ -117,8 +120,9 @@ impl Subscript {
         Self { positions: Positions::Even { start, step }, count, bound }
     }
 
-    fn listed(device: &Rc<Device>, positions: impl Iterator<Item = Result<u32>>) -> Result<Self> {
-        let list: Vec<u32> = positions.collect::<Result<_>>()?;
+    fn listed(device: &Rc<Device>, positions: impl Iterator<Item = f64> + Clone) -> Result<Self> {
+        positions.clone().try_for_each(|value| position(value).map(drop))?;
+        let list: Vec<u32> = positions.map(|value| value as u32).collect();
         let mut steps = list.windows(2).map(|pair| i64::from(pair[1]) - i64::from(pair[0]));
         let step = steps.clone().next().unwrap_or(1);
         if step != 0 && steps.clone().all(|each| each == step) {
@@ -130,8 +134,9 @@ impl Subscript {
         }
         let distinct = steps.all(|each| each * step > 0);
         let (count, bound) = (list.len(), list.iter().copied().max().unwrap_or(0) as usize);
-        let list =
-            Array::from_buffer(device, Shape::column(count)?, Elem::U32, device.upload(&list)?);
+        let bytes: &[u8] = bytemuck::cast_slice(&list);
+        let buffer = device.upload_shared(bytes.len(), copying(bytes))?;
+        let list = Array::from_buffer(device, Shape::column(count)?, Elem::U32, buffer);
         Ok(Self { positions: Positions::Listed { list, distinct }, count, bound })
     }
 

@@ -64,7 +64,33 @@ pub struct Arguments {
     wides: SmallVec<[u64; 16]>,
 }
 
+// The derived clone copies element by element.
+impl Clone for Arguments {
+    fn clone(&self) -> Self {
+        Self { words: self.words[..].into(), wides: self.wides[..].into() }
+    }
+}
+
+/// Where a scalar, or the real part of one, lies among the words or the wides.
+#[derive(Clone, Copy)]
+pub struct Slot(usize);
+
 impl Arguments {
+    /// `value` must be within the range of `elem`.
+    pub fn set(&mut self, Slot(at): Slot, value: Scalar, elem: Elem) {
+        let (re, im) = value.parts();
+        let whole = if let Scalar::Whole(whole) = value { whole as i64 } else { re as i64 };
+        match elem {
+            Elem::F64 => self.wides[at] = re.to_bits(),
+            Elem::F32 => self.words[at] = (re as f32).to_bits(),
+            Elem::C64 | Elem::C32 => {
+                self.set(Slot(at), Scalar::real(re), elem.real());
+                self.set(Slot(at + 1), Scalar::real(im), elem.real());
+            }
+            Elem::I64 | Elem::U64 => self.wides[at] = whole as u64,
+            _ => self.words[at] = whole as u32,
+        }
+    }
     /// The struct that `render` declares: each array has an element to spare, as C has no empty ones.
     pub fn packed(&self) -> SmallVec<[u64; 32]> {
         let pairs = self
@@ -121,11 +147,6 @@ impl Builder {
         Operand::Word(self.arguments.words.len() as u32 - 1)
     }
 
-    fn wide(&mut self, value: u64) -> Operand {
-        self.arguments.wides.push(value);
-        Operand::Wide(self.arguments.wides.len() as u32 - 1)
-    }
-
     /// A named value of type `result`; `$T` in the text stands for `work`.
     pub fn apply(
         &mut self,
@@ -176,19 +197,27 @@ impl Builder {
 
     /// `value`, which must be within the range of `elem`, as an argument.
     pub fn constant(&mut self, value: Scalar, elem: Elem) -> Operand {
-        let (re, im) = value.parts();
-        let whole = if let Scalar::Whole(whole) = value { whole as i64 } else { re as i64 };
-        let (text, operands): (_, &[_]) = match elem {
-            Elem::F64 => ("as_double($0)", &[self.wide(re.to_bits())]),
-            Elem::F32 => ("as_float($0)", &[self.word((re as f32).to_bits())]),
-            Elem::C64 | Elem::C32 => {
-                let parts = [re, im].map(|part| self.constant(Scalar::real(part), elem.real()));
-                return self.value("($T)($0, $1)", elem, &parts);
-            }
-            Elem::I64 | Elem::U64 => ("$0", &[self.wide(whole as u64)]),
-            _ => ("$0", &[self.word(whole)]),
+        let (operand, slot) = self.scalar(elem);
+        self.arguments.set(slot, value, elem);
+        operand
+    }
+
+    /// An argument that is yet to be set.
+    pub fn scalar(&mut self, elem: Elem) -> (Operand, Slot) {
+        if elem.is_complex() {
+            let [(re, slot), (im, _)] = [(); 2].map(|()| self.scalar(elem.real()));
+            return (self.value("($T)($0, $1)", elem, &[re, im]), slot);
+        }
+        let Arguments { words, wides } = &mut self.arguments;
+        let (at, operand): (_, fn(u32) -> Operand) = if elem.bytes() == 8 {
+            wides.push(0);
+            (wides.len() - 1, Operand::Wide)
+        } else {
+            words.push(0);
+            (words.len() - 1, Operand::Word)
         };
-        self.value(text, elem, operands)
+        let text = if elem.is_float() { "as_$T($0)" } else { "$0" };
+        (self.value(text, elem, &[operand(at as u32)]), Slot(at))
     }
 
     /// Converts as Scilab does on x86-64: NaN gives 0, an infinity the nearest limit, and a

@@ -3,9 +3,11 @@
 use super::handles::Handles;
 use super::{Call, Function, Output, Outputs, Resource, Role, Value};
 use crate::error::{Error, Result};
-use crate::graph::{Array, Held, SmallReader, evaluate_all};
+use crate::graph::{Array, Held, Sites, SmallReader, evaluate_all};
 use crate::profile;
 use crate::runtime::{Device, DeviceInfo, Survey};
+use rustc_hash::FxHasher;
+use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
 /// Each call looks at all of `Session::pinning`, so it is kept short.
@@ -27,6 +29,7 @@ pub struct Session {
     /// Small pending values whose large sources Scilab has let go. They are computed in a later
     /// call, because a destructor can report no error and may run as Scilab exits.
     pinning: Vec<SmallReader>,
+    sites: Sites,
     /// The IDs among the running call's arguments.
     pub(super) arguments: Vec<u64>,
 }
@@ -39,6 +42,7 @@ impl Session {
             current: None,
             chosen: None,
             pinning: Vec::new(),
+            sites: Sites::default(),
             arguments: Vec::new(),
         }
     }
@@ -78,6 +82,7 @@ impl Session {
     pub fn reset(&mut self) {
         self.handles.clear();
         self.pinning.clear();
+        self.sites = Sites::default();
         self.current = None;
         self.started.drain(..).for_each(|device| device.close());
     }
@@ -155,8 +160,9 @@ impl Session {
         let at_once =
             self.pinning.len() > MAX_PINNING || ["gpuStats", "gpuTrim"].contains(&function.name);
         self.pinning.retain(|small| small.review(at_once));
+        let site = note_reads(function, args);
         let outcome = profile::because(function.name, || self.attempt(function, args, outputs));
-        match outcome.map_err(|error| self.explain(error, args)) {
+        let results = match outcome.map_err(|error| self.explain(error, args)) {
             Err(Error::OutOfMemory { .. }) => {
                 let trim = || self.started.iter().try_for_each(|device| device.trim());
                 trim()?;
@@ -167,7 +173,13 @@ impl Session {
             // Arithmetic on counts, say. The host's answer is exact, where singles would round.
             Err(Error::NoDoubles(_)) if has_host_version(function) => Err(Error::Host),
             other => other,
+        }?;
+        for (key, result) in (site..).zip(&results) {
+            if let Output::Gpu(array) = result {
+                self.sites.note_result(array, key);
+            }
         }
+        Ok(results)
     }
 
     fn attempt(
@@ -218,9 +230,29 @@ impl Session {
     pub fn release(&mut self, id: u64) {
         if let Some(Entry::Matrix(array, held)) = self.handles.remove(id) {
             drop(held);
+            array.note_release();
             self.pinning.extend(array.small_readers());
         }
     }
+}
+
+/// Gives the key of the expression that this call ends.
+fn note_reads(function: &Function, args: &[Value]) -> u64 {
+    let mut key = FxHasher::default();
+    function.name.hash(&mut key);
+    let size = |len: usize| u64::from(len.leading_zeros());
+    for arg in args.iter().filter(|_| function.role != Role::Query) {
+        key.write_u64(match arg {
+            Value::Gpu { array, temporary } => {
+                array.note_read(*temporary).unwrap_or_else(|| size(array.len()))
+            }
+            Value::Host(host) => !size(host.len()),
+            Value::Identity(..) => 1,
+            _ => 0,
+        });
+    }
+    // Leaves room to number the results.
+    key.finish() >> 1
 }
 
 fn has_host_version(function: &Function) -> bool {

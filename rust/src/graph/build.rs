@@ -148,9 +148,19 @@ impl Array {
 
     /// Assembles pieces that together fill an array of `extents`, and differ in type at most as
     /// real from complex.
-    pub fn assemble(shape: Shape, extents: Dims, pieces: Vec<Piece>) -> Result<Self> {
+    pub fn assemble(shape: Shape, extents: Dims, mut pieces: Vec<Piece>) -> Result<Self> {
         for piece in pieces.iter().filter(|piece| piece.partly_hidden) {
             piece.value.settle_guesses()?;
+        }
+        // Columns that are set one after the other make one list.
+        if let Some(rest) = pieces.last().map(|rest| rest.value.clone())
+            && let Some(Expr::Pieces(own, earlier)) = rest.expr().as_deref()
+            && *own == extents
+            && rest.is_blank_in_columns(pieces[0].len())
+            && let [first, _] = &pieces[..]
+            && earlier.iter().all(|piece| piece.partly_hidden || first.is_apart_from(piece))
+        {
+            pieces.splice(1.., earlier.iter().cloned());
         }
         let device = pieces[0].value.device.clone();
         Ok(Self::pending(&device, shape, Expr::Pieces(extents, pieces)))

@@ -1,12 +1,12 @@
 //! A generated kernel as `gpuProfile` shows it.
 
-use super::lower::{Binding, Lowering};
 use super::node::{Array, Expr};
+use super::plan::Binding;
 
 /// The operations in it with their counts, and the bytes that it moves if it reads nothing twice.
-pub(super) fn describe(lowering: &Lowering) -> (String, usize) {
+pub(super) fn describe(nodes: &[Array], bindings: &[Binding]) -> (String, usize) {
     let mut counts: Vec<(&str, usize)> = Vec::new();
-    for name in lowering.nodes.iter().filter_map(operation) {
+    for name in nodes.iter().filter_map(operation) {
         match counts.iter_mut().find(|known| known.0 == name) {
             Some(known) => known.1 += 1,
             None => counts.push((name, 1)),
@@ -17,18 +17,19 @@ pub(super) fn describe(lowering: &Lowering) -> (String, usize) {
     };
     let operations: Vec<_> = counts.into_iter().map(shown).collect();
 
-    let pending = lowering.nodes.iter().filter(|node| node.is_pending());
+    let pending = nodes.iter().filter(|node| node.is_pending());
     let elements = pending.map(Array::len).max().unwrap_or(1);
-    let stored = lowering.nodes.iter().filter(|node| !node.is_pending());
+    let stored = nodes.iter().filter(|node| !node.is_pending());
     let read: usize = stored.map(|node| node.len().min(elements) * node.elem().bytes()).sum();
-    let written = lowering.bindings.iter().map(|binding| match binding {
+    let written = bindings.iter().map(|binding| match binding {
         Binding::Fresh { bytes, .. } => *bytes,
         _ => 0,
     });
-    let ending = if lowering.writes_in_place {
+    let is_kept = |binding: &&Binding| matches!(binding, Binding::Fresh { node: Some(_), .. });
+    let ending = if bindings.contains(&Binding::Target) {
         "in place".into()
     } else {
-        format!("{} stored", lowering.stored.len())
+        format!("{} stored", bindings.iter().filter(is_kept).count())
     };
     (format!("{} [{ending}]", operations.join(", ")), read + written.sum::<usize>())
 }

@@ -3,19 +3,16 @@
 use super::fold::{Fold, Sharing};
 use super::job;
 use super::lower::{Lowering, Visits};
-use super::node::{Array, Expr, INPUTS, walk};
+use super::node::{Array, Expr};
+use super::plan::Task;
+use super::siblings::with_siblings;
 use crate::codegen::Operand;
 use crate::elem::Elem;
 use crate::error::{Error, Result};
 use crate::runtime::Buffer;
 use crate::shape::{Dims, Shape};
+
 use std::rc::Rc;
-
-/// Each fold of a kernel takes local memory, of which a device may have only 16 KB.
-const MAX_SIBLINGS: usize = 3;
-
-/// Siblings are sought among this many of the next arrays, so that a long list takes linear time.
-const MAX_CANDIDATES: usize = 4;
 
 /// A matrix as it lies in a buffer: element `(i, j, ...)` is at `offset + i*strides[0] + ...`.
 pub struct Strided {
@@ -27,7 +24,7 @@ pub struct Strided {
 
 /// Nodes of equal kind can share a kernel.
 #[derive(PartialEq)]
-enum Kind {
+pub(super) enum Kind {
     Map(usize),
     Fold(Sharing),
     Other,
@@ -45,7 +42,7 @@ impl Array {
     /// As `buffer`, but a slice, transpose or repetition of something else is not copied.
     pub fn strided(&self) -> Result<Strided> {
         self.settle_narrowing()?;
-        let mut lowering = Lowering::new(std::slice::from_ref(self));
+        let mut lowering = Lowering::new(&[]);
         let mut index = crate::codegen::Index::default();
         let mut coordinates = Vec::new();
         let dims: Dims = self.shape.dims().into();
@@ -95,7 +92,7 @@ impl Array {
         }
     }
 
-    fn kind(&self) -> Kind {
+    pub(super) fn kind(&self) -> Kind {
         match self.expr().as_deref() {
             Some(Expr::Fold(fold)) => fold.sharing().map_or(Kind::Map(self.len()), Kind::Fold),
             Some(Expr::View(source, layout)) if layout.is_identity(source.len()) => Kind::Other,
@@ -133,33 +130,24 @@ pub(super) fn prepare(needs: &[Array]) -> Result<()> {
     evaluate_all(&others)
 }
 
+/// Computes what a kernel that reads all of a node would have computed first, if there is any such.
+pub(super) fn prepare_below(node: &Array) -> Result<bool> {
+    let root = match node.kind() {
+        Kind::Map(_) => Some(node.clone()),
+        _ => node.inputs().into_iter().find(|input| input.is_pending() && input.len() > 0),
+    };
+    let Some(root) = root else { return Ok(false) };
+    Ok(job::run(&[root], Task::Prepare)?.is_none())
+}
+
 /// Computes a pending node, or something that it needs. Any of `others` may be computed with it.
 pub(super) fn take_step(node: &Array, others: &[Array]) -> Result<()> {
     node.settle_narrowing()?;
     match node.kind() {
-        Kind::Map(len) => compute_maps(&with_siblings(node, others), len),
+        Kind::Map(_) => job::run(&with_siblings(node, others), Task::Store).map(drop),
         Kind::Fold(sharing) => compute_folds(&with_siblings(node, others), sharing),
         Kind::Other => rewrite(node),
     }
-}
-
-fn with_siblings(first: &Array, others: &[Array]) -> Vec<Array> {
-    let mut group = vec![first.clone()];
-    let alike = |other: &&Array| other.kind() == first.kind() && !other.traits.get().may_turn_real;
-    for other in others.iter().take(MAX_CANDIDATES).filter(alike) {
-        if group.len() == MAX_SIBLINGS {
-            break;
-        }
-        let below = walk(std::slice::from_ref(other), INPUTS);
-        let own_mark = other.mark.get();
-        let nested = group.iter().any(|member| member.mark.get() == own_mark);
-        walk(&group, INPUTS);
-        let shared = |node: &Array| node.mark.get() != own_mark && node.as_constant().is_none();
-        if !nested && !shared(other) && below.iter().any(shared) {
-            group.push(other.clone());
-        }
-    }
-    group
 }
 
 /// Takes a step on a node that has no generated kernel of its own.
@@ -176,23 +164,10 @@ fn rewrite(node: &Array) -> Result<()> {
     Ok(())
 }
 
-fn compute_maps(roots: &[Array], len: usize) -> Result<()> {
-    job::run(roots, |lowering| {
-        lowering.required = roots.to_vec();
-        let (at, range) = lowering.open_map(&roots[0], len, false);
-        for root in roots {
-            lowering.value(root, &at);
-        }
-        lowering.code.close();
-        Some(range)
-    })?;
-    Ok(())
-}
-
 /// Reduces the chunks. A fold of several chunks becomes a small fold of their results, which can
 /// fuse with whatever reads it.
 fn compute_folds(roots: &[Array], sharing: Sharing) -> Result<()> {
-    let Some(loose) = reduce_chunks(roots, sharing, &[])? else { return Ok(()) };
+    let Some(loose) = job::run(roots, Task::Reduce(sharing, None))? else { return Ok(()) };
     let mut loose = loose.into_iter();
     let shape = Shape::new(&[sharing.chunks, sharing.outputs])?;
     for root in roots {
@@ -218,17 +193,4 @@ fn compute_folds(roots: &[Array], sharing: Sharing) -> Result<()> {
         }
     }
     Ok(())
-}
-
-/// Runs the kernel of `fold_chunks` for these folds, storing `required` on the way.
-pub(super) fn reduce_chunks(
-    roots: &[Array],
-    sharing: Sharing,
-    required: &[Array],
-) -> Result<Option<job::Loose>> {
-    job::run(roots, |lowering| {
-        lowering.required = required.to_vec();
-        let folds: Vec<_> = roots.iter().filter_map(Array::as_fold).collect();
-        Some(lowering.fold_chunks(roots[0].device(), sharing, &folds))
-    })
 }

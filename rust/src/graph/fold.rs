@@ -29,7 +29,7 @@ pub(super) struct Fold {
 
 /// How a kernel of its own shares out a fold. The reduced dimension is cut into `chunks`; each
 /// group takes one chunk of `output_lanes` outputs, with `lanes` work-items on each.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Sharing {
     pub inner: usize,
     pub len: usize,

@@ -1,9 +1,12 @@
 //! The outer loops of generated kernels: which work-item computes which element.
 
 use super::fold::{Fold, Sharing};
-use super::lower::{At, Binding, Lowering, Partial, Visits};
+use super::layout::Layout;
+use super::lower::{At, Lowering, Partial, Visits};
 use super::node::{Array, Expr};
+use super::plan::{Binding, Task};
 use super::policy::{needs_branches, stands_alone};
+use crate::codegen::Index;
 use crate::codegen::Operand::{self, Literal};
 use crate::elem::Elem;
 use crate::runtime::{Device, Range};
@@ -15,17 +18,67 @@ const ITEMS: usize = 4;
 const MAX_UNROLLED_NODES: usize = 24;
 const TILE: usize = 32;
 
-impl Lowering {
+impl Lowering<'_> {
+    pub fn perform(&mut self, task: Task, roots: &[Array]) -> Range {
+        match task {
+            Task::Store | Task::Prepare => self.map(roots),
+            Task::Reduce(sharing, required) => {
+                self.required.extend(required.cloned());
+                let folds: Vec<_> = roots.iter().filter_map(Array::as_fold).collect();
+                self.fold_chunks(roots[0].device(), sharing, &folds)
+            }
+            Task::Write { target, elem, places } => {
+                let bound = self.bind(Binding::Target, elem, true);
+                self.sources.push((target.clone(), bound));
+                self.scatter(roots, bound, elem, places)
+            }
+        }
+    }
+
+    fn scatter(&mut self, roots: &[Array], target: Operand, elem: Elem, places: &Layout) -> Range {
+        let (at, range) = self.open_map(&roots[0], places.len(), true);
+        let written = self.value_as(&roots[0], &at, elem);
+        let place = Index { movable: true, ..self.locate(places, &at) };
+        self.write(target, &place, written);
+        self.code.close();
+        // A work-item may read the element that it writes, but none that another one does.
+        let place = Index { movable: false, ..self.code.simplest(&place) };
+        let own = |read| read == &place && places.lists().next().is_none();
+        if !self.reads_of_target.iter().all(|read| own(read) || self.code.disjoint(read, &place)) {
+            let pending = roots.iter().filter(|root| root.is_pending());
+            pending.for_each(|root| self.need(root, "it reads what is being overwritten"));
+        }
+        range
+    }
+
+    /// A kernel that stores arrays of equal length.
+    fn map(&mut self, roots: &[Array]) -> Range {
+        self.required = roots.to_vec();
+        let rows = self.column_len(roots[0].len());
+        let items = rows.unwrap_or(roots[0].len());
+        let (at, range) = self.open_map(&roots[0], items, false);
+        if rows.is_some() {
+            self.enter_rows(&at.index, items);
+        }
+        if items == roots[0].len() {
+            roots.iter().for_each(|root| _ = self.value(root, &at));
+        } else {
+            self.worth_keeping.extend_from_slice(roots);
+        }
+        self.store_columns();
+        self.code.close();
+        range
+    }
     /// Opens a block that runs for each of `len` elements. Unless `exactly_once`, the last
     /// elements may be computed twice, which leaves no branch between a work-item's loads.
-    pub fn open_map(&mut self, root: &Array, len: usize, exactly_once: bool) -> (At, Range) {
+    fn open_map(&mut self, root: &Array, len: usize, exactly_once: bool) -> (At, Range) {
         let device = root.device();
         let group = device.group_size();
         let repeats = !exactly_once && !device.info.is_cpu;
         if repeats && group * ITEMS == TILE * TILE {
             if let Some(rows) = self.transposed_rows(len) {
                 return self.open_tiles(rows, len / rows, group, true);
-            } else if self.is_stencil(root) {
+            } else if self.is_stencil(root.shape.rows(), len) {
                 return self.open_tiles(root.shape.rows(), len / root.shape.rows(), group, false);
             }
         }
@@ -56,7 +109,7 @@ impl Lowering {
         let cost = |node: &Array| match node.expr().as_deref() {
             Some(Expr::Map(op, _)) if op.cost > 8 => None,
             Some(Expr::Pieces(extents, pieces))
-                if needs_branches(pieces, extents.iter().product()) =>
+                if needs_branches(&pieces[..], extents.iter().product()) =>
             {
                 None
             }
@@ -87,16 +140,16 @@ impl Lowering {
     }
 
     /// Whether it reads a large matrix at several shifts, so that a tile finds them in its own cache.
-    fn is_stencil(&self, root: &Array) -> bool {
+    fn is_stencil(&self, rows: usize, len: usize) -> bool {
         let shifts = |node: &&Array| match node.expr().as_deref() {
             Some(Expr::View(source, layout)) => {
-                !layout.is_identity(source.len()) && 2 * source.len() > root.len()
+                !layout.is_identity(source.len()) && 2 * source.len() > len
             }
             _ => false,
         };
-        let rows = root.shape.rows();
         rows >= 8 * TILE
-            && root.len() / rows >= 8 * TILE
+            && len.is_multiple_of(rows)
+            && len / rows >= 8 * TILE
             && self.nodes.iter().filter(shifts).count() >= 2
     }
 
@@ -133,7 +186,7 @@ impl Lowering {
 
     /// A kernel that reduces each chunk of each fold. It writes the values, then any positions,
     /// to new buffers, in which the chunks of one output lie together.
-    pub fn fold_chunks(&mut self, device: &Device, sharing: Sharing, folds: &[Fold]) -> Range {
+    fn fold_chunks(&mut self, device: &Device, sharing: Sharing, folds: &[Fold]) -> Range {
         let Sharing { lanes, output_lanes, .. } = sharing;
         let (lane_shift, output_shift) =
             if sharing.inner == 1 { (0, lanes.ilog2()) } else { (output_lanes.ilog2(), 0) };
@@ -172,9 +225,14 @@ impl Lowering {
         }
         let round = self.code.open("for (uint $# = 0; $# < $0; $#++) {", &[rounds]);
         let step = self.code.uint("$0 + $1 * $2", &[first, round, stride]);
-        for (fold, partial) in folds.iter().zip(&partials) {
-            self.fold_element(fold, *partial, &at, step);
+        let step = self.code.index(step, sharing.len);
+        if sharing.outputs == 1 && self.column_len(sharing.len) == Some(sharing.len) {
+            self.enter_rows(&step, sharing.len);
         }
+        for (fold, partial) in folds.iter().zip(&partials) {
+            self.fold_element(fold, *partial, &at, &step);
+        }
+        self.store_columns();
         self.code.close();
 
         if !device.info.is_cpu {

@@ -2,14 +2,15 @@
 
 use super::describe::describe;
 use super::evaluate::prepare;
-use super::lower::{Binding, Lowering, MAX_LINES};
-use super::node::{Array, next_serial};
+use super::lower::{Lowering, MAX_LINES};
+use super::node::{Array, Edges, next_serial, walk};
+use super::plan::{Binding, Filling, Key, Plan, Plans, Run, Task};
 use super::traits::Guess;
-use crate::codegen::{KERNEL_NAME, Program};
-use crate::elem::Elem;
+use crate::codegen::{Arguments, KERNEL_NAME, Program};
+use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result};
 use crate::profile;
-use crate::runtime::{Arg, Attachment, Buffer, Device, Kernel, Range};
+use crate::runtime::{Arg, Attachment, Buffer, Device, Kernel};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use std::cell::RefCell;
@@ -31,92 +32,149 @@ impl Attachment for Generated {}
 /// The buffers that a kernel wrote and that belong to no node.
 pub(super) type Loose = SmallVec<[Rc<Buffer>; 2]>;
 
-/// Has `write` write a kernel over the graph below `roots`, and runs it. `None` means that the
-/// graph has changed instead, and the caller must look at it anew and try again. `write` gives
-/// `None` if it has added to the lowering's needs and cannot go on.
-pub(super) fn run(
-    roots: &[Array],
-    write: impl Fn(&mut Lowering) -> Option<Range>,
-) -> Result<Option<Loose>> {
-    match attempt(roots, &write, false) {
+/// Does a task on the graph below `roots`. `None` means that the graph has changed instead, and
+/// the caller must look at it anew and try again.
+pub(super) fn run(roots: &[Array], task: Task) -> Result<Option<Loose>> {
+    match attempt(roots, task, false) {
         Err(Error::OutOfMemory { .. }) if roots.iter().all(Array::is_pending) => {
-            attempt(roots, &write, true)
+            attempt(roots, task, true)
         }
         other => other,
     }
 }
 
-fn attempt(
-    roots: &[Array],
-    write: &impl Fn(&mut Lowering) -> Option<Range>,
-    frugal: bool,
-) -> Result<Option<Loose>> {
-    let device = roots[0].device();
-    let mut lowering = Lowering::new(roots);
-    lowering.frugal = frugal;
-    lowering.flag_token = FLAG_PATTERN ^ next_serial();
-    let range = write(&mut lowering);
-    if lowering.needs.is_empty() {
-        lowering.finish();
+/// If `frugal`, stores nothing but what the task asks for.
+fn attempt(roots: &[Array], task: Task, frugal: bool) -> Result<Option<Loose>> {
+    let (nodes, plans) = (walk(roots, Edges::Inputs), roots[0].device().attachment::<Plans>());
+    let (key, token) = (Key::new(task, frugal, roots, &nodes), FLAG_PATTERN ^ next_serial());
+    let with_arguments = |plan: Rc<Plan>| match &*plan {
+        Plan::Run(run) => Some((run.arguments_for(&nodes, token)?, plan)),
+        _ => Some((Arguments::default(), plan)),
+    };
+    let (arguments, plan) = match plans.get(&key).and_then(with_arguments) {
+        Some(known) => known,
+        None => {
+            let plan = Rc::new(make_plan(roots, &nodes, task, frugal)?);
+            plans.insert(key, plan.clone());
+            with_arguments(plan).expect("a new plan takes its own constants")
+        }
+    };
+    match &*plan {
+        Plan::Nothing => Ok(Some(Loose::new())),
+        Plan::Run(run) => run.launch(&nodes, task, &arguments, token),
+        Plan::Needs(places, reason) => {
+            let needs: Vec<_> = places.iter().map(|&place| nodes[place].clone()).collect();
+            // These would keep alive what evaluating the needs lets go of.
+            drop(nodes);
+            roots.iter().for_each(|root| root.in_demand.set(true));
+            let outcome = profile::because(reason, || prepare(&needs));
+            roots.iter().for_each(|root| root.in_demand.set(false));
+            outcome.map(|()| None)
+        }
     }
+}
+
+fn make_plan(roots: &[Array], nodes: &[Array], task: Task, frugal: bool) -> Result<Plan> {
+    let device = roots[0].device();
+    let mut lowering = Lowering::new(nodes);
+    lowering.frugal = frugal;
+    let range = lowering.perform(task, roots);
     if lowering.spent {
         return Err(Error::Internal("a matrix was read after it was overwritten".into()));
+    } else if lowering.needs.is_empty() {
+        if matches!(task, Task::Prepare) {
+            return Ok(Plan::Nothing);
+        }
+        lowering.finish();
     }
     if lowering.needs.is_empty() && is_too_large(&lowering, device) {
-        lowering.need(&halfway(&lowering.nodes, roots)?, "one kernel would be too large");
+        lowering.need(&halfway(nodes, roots)?, "one kernel would be too large");
     }
-    let Some(range) = range.filter(|_| lowering.needs.is_empty()) else {
-        let (needs, reason) = (std::mem::take(&mut lowering.needs), lowering.reason);
-        // Its references would keep alive what evaluating the needs lets go of.
-        drop(lowering);
-        return profile::because(reason, || prepare(&needs)).map(|()| None);
-    };
-
-    let (label, bytes) =
-        if profile::is_running() { describe(&lowering) } else { Default::default() };
-    let Lowering { code, bindings, guesses, nodes, flag_token, .. } = lowering;
+    if !lowering.needs.is_empty() {
+        return Ok(Plan::Needs(topmost(nodes, &lowering.needs), lowering.reason));
+    }
+    let Lowering { code, bindings, fillings, guesses, .. } = lowering;
     let (program, arguments) = code.finish();
     let kernel = device.attachment::<Generated>().kernel(device, program)?;
-    let buffer = |binding: &Binding| match binding {
-        Binding::Existing(buffer) => Ok(buffer.clone()),
-        Binding::Fresh { bytes, .. } => device.alloc(*bytes).map(Rc::new),
-        Binding::Flags => device.alloc(guesses.len() * size_of::<u64>()).map(Rc::new),
-    };
-    let buffers: SmallVec<[_; 8]> = bindings.iter().map(buffer).collect::<Result<_>>()?;
-    let scalars = arguments.packed();
-    let by_value = Arg::Bytes(bytemuck::cast_slice(&scalars));
-    let args: SmallVec<[_; 9]> =
-        buffers.iter().map(|buffer| Arg::Buffer(buffer)).chain([by_value]).collect();
-    device.profiled(
-        "kernel",
-        || label,
-        bytes,
-        || device.launch_unprofiled(&kernel, range, &args),
-    )?;
-    drop(args);
+    Ok(Plan::Run(Box::new(Run { kernel, range, bindings, arguments, fillings, guesses })))
+}
 
-    if let Some(position) = bindings.iter().position(|binding| matches!(binding, Binding::Flags)) {
-        let flags = device.download::<u64>(&buffers[position], 0..guesses.len())?;
-        // Flags after the first wrong guess were raised, or not, on wrong values.
-        for (node, flag) in guesses.iter().zip(flags) {
-            if flag == flag_token {
-                log::debug!("a result guessed to be real is complex; computing it again");
-                node.decide(Guess::Complex);
-                return Ok(None);
+/// The places of the needs that lie below no other. One that does may have seemed costly only for
+/// the sake of a reader that is now to be stored itself.
+fn topmost(nodes: &[Array], needs: &[Array]) -> Vec<usize> {
+    let mut is_below = vec![false; nodes.len()];
+    for (place, node) in nodes.iter().enumerate().rev() {
+        if is_below[place] || needs.iter().any(|need| need.is(node)) {
+            node.for_each_input(|input| is_below[input.place()] = true);
+        }
+    }
+    needs.iter().map(Array::place).filter(|&place| !is_below[place]).collect()
+}
+
+impl Run {
+    /// `None` if a constant is out of the range that the plan was made for.
+    fn arguments_for(&self, nodes: &[Array], flag_token: u64) -> Option<Arguments> {
+        let mut arguments = self.arguments.clone();
+        for &(slot, filling) in &self.fillings {
+            let (value, elem) = match filling {
+                Filling::Constant(place, elem) => (nodes[place].constant_as(elem)?, elem),
+                Filling::FlagToken => (Scalar::Whole(flag_token.into()), Elem::U64),
+            };
+            arguments.set(slot, value, elem);
+        }
+        Some(arguments)
+    }
+
+    fn launch(
+        &self,
+        nodes: &[Array],
+        task: Task,
+        arguments: &Arguments,
+        flag_token: u64,
+    ) -> Result<Option<Loose>> {
+        let Self { kernel, range, bindings, guesses, .. } = self;
+        let device = nodes[0].device();
+        let buffer = |binding: &Binding| match (*binding, task) {
+            (Binding::Stored(place), _) => nodes[place].buffer(),
+            (Binding::Target, Task::Write { target, .. }) => Ok(target.clone()),
+            (Binding::Target, _) => unreachable!("only a write has a target"),
+            (Binding::Fresh { bytes, .. }, _) => device.alloc(bytes).map(Rc::new),
+            (Binding::Flags, _) => device.alloc(guesses.len() * size_of::<u64>()).map(Rc::new),
+        };
+        let buffers: SmallVec<[_; 8]> = bindings.iter().map(buffer).collect::<Result<_>>()?;
+        let scalars = arguments.packed();
+        let by_value = Arg::Bytes(bytemuck::cast_slice(&scalars));
+        let args: SmallVec<[_; 9]> =
+            buffers.iter().map(|buffer| Arg::Buffer(buffer)).chain([by_value]).collect();
+        let (label, bytes) =
+            if profile::is_running() { describe(nodes, bindings) } else { Default::default() };
+        let launch = || device.launch_unprofiled(kernel, *range, &args);
+        device.profiled("kernel", || label, bytes, launch)?;
+        drop(args);
+
+        if let Some(position) = bindings.iter().position(|binding| *binding == Binding::Flags) {
+            let flags = device.download::<u64>(&buffers[position], 0..guesses.len())?;
+            // Flags after the first wrong guess were raised, or not, on wrong values.
+            for (&place, flag) in guesses.iter().zip(flags) {
+                if flag == flag_token {
+                    log::debug!("a result guessed to be real is complex; computing it again");
+                    nodes[place].decide(Guess::Complex);
+                    return Ok(None);
+                }
+                nodes[place].decide(Guess::Real);
             }
-            node.decide(Guess::Real);
         }
-    }
-    nodes.iter().for_each(|node| node.computed.set(node.as_constant().is_none()));
-    let mut loose = Loose::new();
-    for (binding, buffer) in bindings.into_iter().zip(buffers) {
-        match binding {
-            Binding::Fresh { node: Some(node), .. } => node.store(buffer),
-            Binding::Fresh { node: None, .. } => loose.push(buffer),
-            Binding::Existing(_) | Binding::Flags => {}
+        nodes.iter().for_each(|node| node.computed.set(node.as_constant().is_none()));
+        let mut loose = Loose::new();
+        for (binding, buffer) in bindings.iter().zip(buffers) {
+            match *binding {
+                Binding::Fresh { node: Some(place), .. } => nodes[place].store(buffer),
+                Binding::Fresh { node: None, .. } => loose.push(buffer),
+                Binding::Stored(_) | Binding::Target | Binding::Flags => {}
+            }
         }
+        Ok(Some(loose))
     }
-    Ok(Some(loose))
 }
 
 fn is_too_large(lowering: &Lowering, device: &Device) -> bool {

@@ -86,6 +86,14 @@ impl Layout {
             && matches!(self.axes[..], [] | [Axis { stride: 1, pick: Pick::Each, .. }])
     }
 
+    /// Whether it takes the whole of a source of this length several times over.
+    pub(super) fn repeats(&self, len: usize) -> bool {
+        matches!(self.axes[..], [
+            Axis { len: first, stride: 1, pick: Pick::Each },
+            Axis { stride: 0, pick: Pick::Each, .. },
+        ] if first == len)
+    }
+
     /// The length of the first axis, if neighbours in the source lie along a later one.
     pub(super) fn transposed_rows(&self) -> Option<usize> {
         let (first, later) = self.axes.split_first()?;
@@ -96,16 +104,20 @@ impl Layout {
 
 impl std::hash::Hash for Layout {
     fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
-        self.offset.hash(state);
+        (self.offset, self.axes.len()).hash(state);
         for Axis { len, stride, pick } in &self.axes {
-            let shift = if let Pick::Turned(shift) = pick { *shift } else { 0 };
-            (len, stride, std::mem::discriminant(pick), shift).hash(state);
+            let pick = match *pick {
+                Pick::Each => 0,
+                Pick::Turned(shift) => 2 * shift + 1,
+                Pick::Listed { bound, .. } => 2 * bound + 2,
+            };
+            (len, stride, pick).hash(state);
         }
     }
 }
 
 /// Evenly spaced, rising positions along one dimension, from 0.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Span {
     pub start: usize,
     pub step: usize,
@@ -120,9 +132,15 @@ impl Span {
     pub fn whole(count: usize) -> Self {
         Self::run(0, count)
     }
+
+    /// The positions from its first to its last.
+    pub(super) fn reach(&self) -> usize {
+        (self.count - 1) * self.step + 1
+    }
 }
 
 /// A region of a matrix and what fills it: one value for each element, or one for all.
+#[derive(Clone)]
 pub struct Piece {
     pub spans: SmallVec<[Span; 3]>,
     pub value: Array,
@@ -131,6 +149,10 @@ pub struct Piece {
 }
 
 impl Piece {
+    pub(super) fn is_apart_from(&self, other: &Self) -> bool {
+        let before = |a: &Span, b: &Span| a.start + a.reach() <= b.start;
+        self.spans.iter().zip(&other.spans).any(|(a, b)| before(a, b) || before(b, a))
+    }
     /// The elements of its region, hidden or not.
     pub(super) fn len(&self) -> usize {
         self.spans.iter().map(|span| span.count).product()

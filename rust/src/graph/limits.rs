@@ -1,22 +1,29 @@
 //! Bounds on pending work: the size of a graph, and the memory that only it keeps alive.
 //!
-//! A graph is cut at a value that a variable holds where there is one. In a loop those values
-//! recur, so the kernels do too.
+//! A graph is cut where its kernels would end anyway, or else at a value that a variable holds. In
+//! a loop those places recur, so the kernels do too.
 
-use super::node::{Array, INPUTS, USERS, WeakArray, walk};
+use super::evaluate::prepare_below;
+use super::node::{Array, Edges, WeakArray, next_serial, walk};
 use crate::error::Result;
 use crate::{profile, stats};
+use std::cell::Cell;
 use std::rc::Rc;
 use std::slice::from_ref;
 
 /// This also bounds the depth of every recursion over a graph, including its drop.
-const MAX_WEIGHT: usize = 160;
+const MAX_WEIGHT: usize = 192;
 const MIN_WEIGHT: usize = 8;
 /// A regular loop needs this many new kernels before its chains repeat.
 const USUAL_NOVELTIES: u8 = 4;
 /// A pending value may keep alive this many times its own size, and the slack below.
 const PINNED_RATIO: usize = 3;
 const PINNED_SLACK_BYTES: usize = 1 << 18;
+
+thread_local! {
+    /// The number of the running census, and the weight of the nodes that bear it.
+    static CENSUS: Cell<(u64, usize)> = Cell::new((next_serial(), 0));
+}
 
 fn weight(nodes: &[Array]) -> usize {
     nodes.iter().map(Array::own_weight).sum()
@@ -35,16 +42,21 @@ fn stored_bytes(nodes: &[Array]) -> (usize, usize) {
 /// that memory would be of use.
 pub struct SmallReader {
     reader: WeakArray,
-    /// The device's `allocated_bytes` from which the memory is wanted.
-    due: usize,
+    /// The device's `allocated_bytes` when Scilab let go of a source, and that source's bytes.
+    since: usize,
+    bytes: usize,
 }
 
 impl SmallReader {
     /// Computes it if the memory is wanted by now, or `at_once`. Returns whether it is still waiting.
     /// If computing fails it stays pending, and the error comes when it is needed.
     pub fn review(&self, at_once: bool) -> bool {
-        let Some(reader) = self.reader.upgrade().filter(Array::is_pending) else { return false };
-        let waits = !at_once && reader.device.allocated_bytes() < self.due;
+        // Once Scilab has let go of it too, its own readers are under review.
+        let reader = self.reader.upgrade().filter(|reader| reader.is_pending() && reader.is_held());
+        let Some(reader) = reader else { return false };
+        // A variable that is done with goes in the loop's next round.
+        let patience = if reader.is_awaited() { self.bytes / 2 } else { 2 * self.bytes };
+        let waits = !at_once && reader.device.allocated_bytes() - self.since < patience;
         if !waits {
             reader.unpin(false).ok();
         }
@@ -60,31 +72,17 @@ impl Array {
 
     /// Computes as much below this new result as keeps it within bounds.
     pub fn keep_within_limits(&self) -> Result<()> {
-        // With nothing allocated since the last look, nothing has made memory scarcer.
-        let may_pin = || {
-            self.source_bytes.get() > self.pinned_allowance()
-                && self.device.allocated_bytes() > self.measured_at.get()
-        };
         let limit =
             (MAX_WEIGHT >> self.novelties.get().saturating_sub(USUAL_NOVELTIES)).max(MIN_WEIGHT);
-        while self.is_pending() && (self.weight.get() > limit || may_pin()) {
-            let nodes = walk(from_ref(self), INPUTS);
-            // The bound counts shared nodes again. Cutting a little early spares measuring anew at each step.
-            let too_long =
-                self.weight.replace(weight(&nodes)) > limit && self.weight.get() > limit / 4 * 3;
-            self.source_bytes.set(stored_bytes(&nodes).0);
-            // A small result of large values is left to `small_readers`.
-            let allowance = nodes
-                .iter()
-                .filter(|node| !node.is_pending())
-                .chain([self])
-                .map(Self::pinned_allowance)
-                .max();
-            if !too_long && Some(stored_bytes(&nodes).1) <= allowance {
-                self.measured_at.set(self.device.allocated_bytes());
+        while self.is_pending() {
+            let too_long = self.weighs_more_than(limit);
+            if !too_long && !self.pins_too_much() {
                 break;
+            } else if prepare_below(self)? {
+                continue;
             }
-            let below = |node: &Self| walk(from_ref(node), INPUTS);
+            let nodes = walk(from_ref(self), Edges::Inputs);
+            let below = |node: &Self| walk(from_ref(node), Edges::Inputs);
             let gain = |node: &Self| {
                 if too_long { weight(&below(node)) } else { stored_bytes(&below(node)).1 }
             };
@@ -92,7 +90,7 @@ impl Array {
             let variables = nodes.iter().filter(|node| node.is_held() && node.is_pending());
             let cut = match variables.map(|node| (gain(node), node)).max_by_key(|best| best.0) {
                 Some((gain, variable)) if gain > enough(variable) => variable.clone(),
-                _ if too_long && self.weight.get() > MAX_WEIGHT / 4 * 3 => self.clone(),
+                _ if weight(&nodes) > MAX_WEIGHT => self.clone(),
                 _ => break,
             };
             drop(nodes);
@@ -103,6 +101,44 @@ impl Array {
             }
         }
         Ok(())
+    }
+
+    /// Weighs only the nodes that the running census lacks. Its total bounds the weight below each
+    /// node that it has, and once that is too much, a new census finds this node's own.
+    fn weighs_more_than(&self, limit: usize) -> bool {
+        fn count(node: &Array, census: u64, total: &mut usize) {
+            if node.census.replace(census) != census {
+                *total += node.own_weight();
+                node.for_each_input(|input| count(input, census, total));
+            }
+        }
+        let (mut census, mut total) = CENSUS.get();
+        count(self, census, &mut total);
+        if total > limit {
+            (census, total) = (next_serial(), 0);
+            count(self, census, &mut total);
+        }
+        CENSUS.set((census, total));
+        total > limit
+    }
+
+    fn pins_too_much(&self) -> bool {
+        // With nothing allocated since the last look, nothing has made memory scarcer.
+        let allocated = self.device.allocated_bytes();
+        if self.source_bytes.get() <= self.pinned_allowance() || allocated == self.measured_at.get()
+        {
+            return false;
+        }
+        let nodes = walk(from_ref(self), Edges::Inputs);
+        let (all, pinned) = stored_bytes(&nodes);
+        self.source_bytes.set(all);
+        // A small result of large values is left to `small_readers`.
+        let stored = nodes.iter().filter(|node| !node.is_pending());
+        let too_much = stored.chain([self]).all(|node| pinned > node.pinned_allowance());
+        if !too_much {
+            nodes.iter().for_each(|node| node.measured_at.set(allocated));
+        }
+        too_much
     }
 
     /// A loop that branches on its data never repeats a long chain, and compiling each would cost
@@ -122,7 +158,7 @@ impl Array {
 
     /// The pending values that Scilab holds and that read this array, however indirectly.
     pub fn held_readers(&self) -> Vec<Self> {
-        let mut readers = walk(from_ref(self), USERS);
+        let mut readers = walk(from_ref(self), Edges::Users);
         readers.retain(|reader| reader.is_held() && !reader.is(self));
         readers.reverse();
         readers
@@ -130,21 +166,21 @@ impl Array {
 
     /// Once Scilab lets go of this array, the readers that are too small to justify its memory.
     pub fn small_readers(&self) -> Vec<SmallReader> {
-        let bytes = self.source_bytes.get();
+        let bytes = self.largest_source_bytes.get();
         if self.is_held() || bytes <= PINNED_SLACK_BYTES {
             return Vec::new();
         }
-        let due = self.device.allocated_bytes() + bytes / 2;
+        let since = self.device.allocated_bytes();
         let small =
             self.held_readers().into_iter().filter(|reader| reader.pinned_allowance() < bytes);
-        small.map(|reader| SmallReader { reader: reader.downgrade(), due }).collect()
+        small.map(|reader| SmallReader { reader: reader.downgrade(), since, bytes }).collect()
     }
 
     /// Computes it if that frees much more memory than it takes or, when memory has run out,
     /// any more at all.
     pub fn unpin(&self, memory_is_short: bool) -> Result<()> {
         let allowed = if memory_is_short { self.bytes() } else { self.pinned_allowance() };
-        if self.is_pending() && stored_bytes(&walk(from_ref(self), INPUTS)).1 > allowed {
+        if self.is_pending() && stored_bytes(&walk(from_ref(self), Edges::Inputs)).1 > allowed {
             profile::because("it kept much memory alive", || self.buffer())?;
         }
         Ok(())

@@ -3,16 +3,18 @@
 //! A node that should be computed first is noted in `needs`; the kernel is then abandoned, and
 //! written again once those nodes are stored.
 
+use super::columns::Frame;
 use super::fold::Fold;
-use super::layout::{Layout, Pick, Piece, Span};
-use super::node::{Array, Expr, INPUTS, walk};
+use super::layout::{Layout, Pick};
+use super::node::{Array, Expr};
+use super::plan::{Binding, Filling};
 use super::policy;
 use super::traits::{Guess, form, open_condition};
-use crate::codegen::{Builder, Index, Operand, Scope};
+use crate::codegen::{Builder, Index, Operand, Scope, Slot};
 use crate::elem::{Elem, Scalar};
 use crate::ops::Few;
 use crate::runtime::Buffer;
-use crate::shape::{Dims, strides};
+
 use smallvec::SmallVec;
 use std::rc::Rc;
 
@@ -25,7 +27,7 @@ pub(super) struct At {
     pub index: Index,
     /// Equal for equal indices.
     key: usize,
-    visits: Visits,
+    pub visits: Visits,
 }
 
 /// How often the whole launch visits each element of a node.
@@ -36,16 +38,6 @@ pub(super) enum Visits {
     Repeatedly,
 }
 
-pub(super) enum Binding {
-    Existing(Rc<Buffer>),
-    /// Allocated at the launch. The node, if there is one, then keeps it.
-    Fresh {
-        bytes: usize,
-        node: Option<Array>,
-    },
-    Flags,
-}
-
 /// The running result of a fold.
 #[derive(Clone, Copy)]
 pub(super) struct Partial {
@@ -53,51 +45,52 @@ pub(super) struct Partial {
     pub position: Option<Operand>,
 }
 
-struct Visited {
-    node: usize,
+/// An element that the kernel has computed or loaded.
+struct Visit {
     key: usize,
     value: Operand,
     scope: Scope,
+    /// The number of the previous visit to the same node.
+    previous: Option<usize>,
 }
 
 #[derive(Default)]
-pub(super) struct Lowering {
+pub(super) struct Lowering<'a> {
     pub code: Builder,
     pub bindings: SmallVec<[Binding; 8]>,
+    pub fillings: Vec<(Slot, Filling)>,
     pub needs: Vec<Array>,
     /// Why the last of them is not computed within this kernel.
     pub reason: &'static str,
-    /// The nodes whose guess the kernel checks, each after those that it reads.
-    pub guesses: Vec<Array>,
+    pub guesses: Vec<usize>,
     flags: Option<Operand>,
-    /// What a raised flag is set to.
-    pub flag_token: u64,
-    /// Every node below the roots.
-    pub nodes: Vec<Array>,
+    /// Every node below the roots, at its place.
+    pub nodes: &'a [Array],
     /// Those that the kernel must store.
     pub required: Vec<Array>,
     /// Store nothing else, as memory is short.
     pub frugal: bool,
     pub stored: Vec<Array>,
-    worth_keeping: Vec<Array>,
-    /// The first buffer is a target that the kernel may also read, at `reads_of_target`.
-    pub writes_in_place: bool,
+    pub worth_keeping: Vec<Array>,
+    pub frame: Option<Frame>,
+    /// The buffers that it reads. The first may be a target too, read at `reads_of_target`.
+    pub sources: SmallVec<[(Rc<Buffer>, Operand); 8]>,
     pub reads_of_target: Vec<Index>,
     pub spent: bool,
-    mark: u64,
     keys: SmallVec<[Index; 4]>,
-    visited: Vec<Visited>,
+    visits: Vec<Visit>,
+    /// For each node.
+    last_visits: Vec<Option<usize>>,
 }
 
-impl Lowering {
-    pub fn new(roots: &[Array]) -> Self {
-        let nodes = walk(roots, INPUTS);
-        let visited = Vec::with_capacity(2 * nodes.len());
+impl<'a> Lowering<'a> {
+    /// `nodes` must be the latest walk.
+    pub fn new(nodes: &'a [Array]) -> Self {
         Self {
             code: Builder::with_room_for(2 * nodes.len() + 16),
-            mark: roots[0].mark.get(),
             nodes,
-            visited,
+            visits: Vec::with_capacity(2 * nodes.len()),
+            last_visits: vec![None; nodes.len()],
             ..Self::default()
         }
     }
@@ -119,11 +112,17 @@ impl Lowering {
     /// The element converted to `elem`. A constant is converted by the host, so that a kernel in
     /// single precision has no double in it.
     pub fn value_as(&mut self, node: &Array, at: &At, elem: Elem) -> Operand {
-        if let Some(value) = node.as_constant().and_then(|value| value.convert(elem)) {
-            return self.code.constant(value, elem);
+        if node.constant_as(elem).is_some() {
+            return self.filled(Filling::Constant(node.place(), elem), elem);
         }
         let value = self.value(node, at);
         self.code.cast(value, node.elem(), elem)
+    }
+
+    fn filled(&mut self, filling: Filling, elem: Elem) -> Operand {
+        let (value, slot) = self.code.scalar(elem);
+        self.fillings.push((slot, filling));
+        value
     }
 
     pub fn value(&mut self, node: &Array, at: &At) -> Operand {
@@ -133,20 +132,30 @@ impl Lowering {
                 self.at(Index::default(), if alone { at.visits } else { Visits::Repeatedly });
             return self.value(node, &only);
         }
-        let address = node.address();
-        let mut elsewhere = false;
-        for seen in self.visited.iter().filter(|seen| seen.node == address) {
+        if at.visits != Visits::Once
+            && let Some(visits) = self.visits_in_frame(node, &self.keys[at.key])
+            && visits < at.visits
+        {
+            return self.value(node, &At { visits, ..at.clone() });
+        }
+
+        let mut places = SmallVec::<[usize; 8]>::new();
+        let mut next = self.last_visits[node.place()];
+        while let Some(seen) = next.map(|number| &self.visits[number]) {
+            next = seen.previous;
             if seen.key == at.key && self.code.is_open(seen.scope) {
                 let value = seen.value;
                 self.store_if_worthwhile(node, at, value);
                 return value;
             }
-            elsewhere |= seen.key != at.key;
+            if seen.key != at.key && !places.contains(&seen.key) {
+                places.push(seen.key);
+            }
         }
         let value = match node.expr() {
             None => self.load(node, at),
             Some(_) if self.code.line_count() > MAX_LINES => Operand::Literal(0),
-            Some(expr) => match self.cut(node, &expr, at, elsewhere) {
+            Some(expr) => match self.cut(node, &expr, at, &places) {
                 Some(reason) => {
                     self.need(node, reason);
                     Operand::Literal(0)
@@ -158,7 +167,8 @@ impl Lowering {
                 }
             },
         };
-        self.visited.push(Visited { node: address, key: at.key, value, scope: self.code.scope() });
+        let previous = self.last_visits[node.place()].replace(self.visits.len());
+        self.visits.push(Visit { key: at.key, value, scope: self.code.scope(), previous });
         value
     }
 
@@ -169,21 +179,26 @@ impl Lowering {
         }
     }
 
-    /// Why a pending node should be computed before this kernel, if it should.
+    /// Why a pending node should be computed before this kernel, if it should. The kernel has read
+    /// it at the `places` with these keys already.
     fn cut(
         &mut self,
         node: &Array,
         expr: &Expr,
         at: &At,
-        read_elsewhere: bool,
+        places: &[usize],
     ) -> Option<&'static str> {
         let costly = match expr {
             Expr::Const(..) | Expr::Iota => return None,
             _ if policy::stands_alone(expr) => return Some("it takes a kernel of its own"),
             // A view computes nothing: its source is judged in its turn.
-            Expr::View(..) if !node.is_held() => return None,
-            _ if at.visits == Visits::Repeatedly => !policy::is_cheap(node, &[]),
-            _ => read_elsewhere && !policy::is_cheap_nearby(node),
+            Expr::View(..) if !node.is_awaited() => return None,
+            _ if at.visits == Visits::Repeatedly => !policy::is_cheap(node),
+            _ => {
+                let overlaps =
+                    |key: &&usize| !self.code.disjoint(&self.keys[**key], &self.keys[at.key]);
+                !policy::is_cheap_nearby(node, places.iter().filter(overlaps).count())
+            }
         };
         if costly {
             return Some("each element is read several times");
@@ -208,8 +223,8 @@ impl Lowering {
 
     fn is_worth_keeping(&self, node: &Array) -> bool {
         !self.frugal
-            && policy::is_wanted_elsewhere(node, self.mark)
-            && (!policy::is_cheap(node, &self.stored) || policy::has_grown(node))
+            && policy::is_wanted_elsewhere(node)
+            && policy::is_worth_storing(node, &self.stored)
     }
 
     fn store_if_worthwhile(&mut self, node: &Array, at: &At, value: Operand) {
@@ -220,11 +235,21 @@ impl Lowering {
         if among(&self.required)
             || (!node.traits.get().may_turn_real && self.is_worth_keeping(node))
         {
-            let fresh = Binding::Fresh { bytes: node.bytes(), node: Some(node.clone()) };
-            let operands = [self.bind(fresh, node.elem(), true), self.code.emit(&at.index), value];
-            self.code.statement("$0[$1] = $2;", &operands);
-            self.stored.push(node.clone());
+            let buffer = self.bind_result(node);
+            self.write(buffer, &at.index, value);
         }
+    }
+
+    /// The buffer in which the kernel stores a node.
+    pub fn bind_result(&mut self, node: &Array) -> Operand {
+        self.stored.push(node.clone());
+        let fresh = Binding::Fresh { bytes: node.bytes(), node: Some(node.place()) };
+        self.bind(fresh, node.elem(), true)
+    }
+
+    pub fn write(&mut self, buffer: Operand, index: &Index, value: Operand) {
+        let operands = [buffer, self.code.emit(index), value];
+        self.code.statement("$0[$1] = $2;", &operands);
     }
 
     fn load(&mut self, node: &Array, at: &At) -> Operand {
@@ -232,12 +257,15 @@ impl Lowering {
             self.spent = true;
             return Operand::Literal(0);
         };
-        let same = |binding: &Binding| matches!(binding, Binding::Existing(bound) if Rc::ptr_eq(bound, &buffer));
-        let bound = match self.bindings.iter().position(same) {
-            Some(position) => Operand::Buffer(position as u32),
-            None => self.bind(Binding::Existing(buffer), node.elem(), false),
+        let bound = match self.sources.iter().find(|source| Rc::ptr_eq(&source.0, &buffer)) {
+            Some(source) => source.1,
+            None => {
+                let bound = self.bind(Binding::Stored(node.place()), node.elem(), false);
+                self.sources.push((buffer, bound));
+                bound
+            }
         };
-        if self.writes_in_place && bound == Operand::Buffer(0) {
+        if bound == Operand::Buffer(0) && self.bindings[0] == Binding::Target {
             self.reads_of_target.push(self.keys[at.key].clone());
         }
         let index = self.code.emit(&at.index);
@@ -246,7 +274,7 @@ impl Lowering {
 
     fn compute(&mut self, node: &Array, expr: &Expr, at: &At) -> Operand {
         match expr {
-            Expr::Const(value, elem) => self.code.constant(*value, *elem),
+            Expr::Const(_, elem) => self.value_as(node, at, *elem),
             Expr::Iota => {
                 let index = self.code.emit(&at.index);
                 self.code.uint("$0", &[index])
@@ -280,12 +308,14 @@ impl Lowering {
                 self.value(source, &at)
             }
             Expr::Pieces(extents, pieces) => self.choose(node.elem(), extents, pieces, at),
+            Expr::Fold(fold) if self.spells_out(fold) => self.fold_columns(fold, at),
             Expr::Fold(fold) => {
                 let partial = self.start_fold(fold);
                 let len = self.code.word(fold.len);
                 self.code.statement("#pragma unroll 4", &[]);
                 let step = self.code.open("for (uint $# = 0; $# < $0; $#++) {", &[len]);
-                self.fold_element(fold, partial, at, step);
+                let step = self.code.index(step, fold.len);
+                self.fold_element(fold, partial, at, &step);
                 self.code.close();
                 partial.position.unwrap_or(partial.value)
             }
@@ -294,13 +324,14 @@ impl Lowering {
     }
 
     fn flag(&mut self, node: &Array, wrong: Operand) {
-        let slot = self.guesses.iter().position(|other| other.is(node)).unwrap_or_else(|| {
-            self.guesses.push(node.clone());
-            self.guesses.len() - 1
-        });
+        let slot =
+            self.guesses.iter().position(|&other| other == node.place()).unwrap_or_else(|| {
+                self.guesses.push(node.place());
+                self.guesses.len() - 1
+            });
         let flags = self.flags.unwrap_or_else(|| self.bind(Binding::Flags, Elem::U64, true));
         self.flags = Some(flags);
-        let token = self.code.constant(Scalar::Whole(self.flag_token.into()), Elem::U64);
+        let token = self.filled(Filling::FlagToken, Elem::U64);
         self.code.statement(
             "if ($0) $1[$2] = $3;",
             &[wrong, flags, Operand::Literal(slot as u32), token],
@@ -337,77 +368,6 @@ impl Lowering {
         index
     }
 
-    /// Branches, so that only the piece that holds the element is computed. Where the other pieces
-    /// cost little, computes them all instead, at clamped coordinates, and selects: with no branch
-    /// in the way, a GPU overlaps the loads.
-    fn choose(&mut self, elem: Elem, extents: &Dims, pieces: &[Piece], at: &At) -> Operand {
-        let branching = policy::needs_branches(pieces, extents.iter().product());
-        let coordinates = self.code.coordinates(&at.index, extents.iter().copied());
-        let mut candidates = SmallVec::<[_; 4]>::new();
-        let chosen = self.code.declare("$T $#;", elem, &[]);
-        for (k, piece) in pieces.iter().enumerate() {
-            let last = k + 1 == pieces.len();
-            let counts: Dims = piece.spans.iter().map(|span| span.count).collect();
-            let (mut index, mut inside) = (Index::default(), Operand::Literal(1));
-            for (axis, stride) in strides(&counts).enumerate() {
-                let span = piece.spans[axis];
-                let mut within = coordinates[axis].clone();
-                if span != Span::whole(extents[axis]) {
-                    within = self.enter(within, span, branching, &mut inside);
-                }
-                index.add(&within, stride);
-            }
-            if branching && !last {
-                self.code.open("if ($0) {", &[inside]);
-            }
-            let visits = if piece.partly_hidden { Visits::AtMostOnce } else { Visits::Once };
-            let repeated = piece.value.len() != piece.len();
-            let entry =
-                self.at(index, if repeated { Visits::Repeatedly } else { visits.max(at.visits) });
-            let value = self.value_as(&piece.value, &entry, elem);
-            if branching || last {
-                self.code.statement("$0 = $1;", &[chosen, value]);
-            } else {
-                candidates.push([chosen, inside, value]);
-            }
-            if branching && !last {
-                self.code.close();
-                self.code.open("else {", &[]);
-            }
-        }
-        if branching {
-            (1..pieces.len()).for_each(|_| self.code.close());
-        }
-        candidates.iter().rev().for_each(|each| self.code.statement("$0 = $1 ? $2 : $0;", each));
-        chosen
-    }
-
-    /// A coordinate's place within a span. Adds the test that it lies there to `inside`; unless
-    /// the caller branches on that, the place is clamped.
-    fn enter(
-        &mut self,
-        mut coordinate: Index,
-        span: Span,
-        branching: bool,
-        inside: &mut Operand,
-    ) -> Index {
-        coordinate.offset -= span.start as i64;
-        coordinate.movable = true;
-        let reach = (span.count - 1) * span.step + 1;
-        let bounds = [self.code.emit(&coordinate), self.code.word(reach - 1)];
-        let from_start = if branching {
-            self.code.guarded(coordinate, reach)
-        } else {
-            let clamped = self.code.uint("min($0, $1)", &bounds);
-            self.code.index(clamped, reach)
-        };
-        let (mut skew, within) = self.code.split(&from_start, span.step);
-        skew.movable = false;
-        let operands = [*inside, bounds[0], bounds[1], self.code.emit(&skew)];
-        *inside = self.code.value("$0 & ($1 <= $2) & ($3 == 0)", Elem::Bool, &operands);
-        within
-    }
-
     pub fn start_fold(&mut self, fold: &Fold) -> Partial {
         let elem = fold.source.elem();
         let none = Scalar::Whole(u32::MAX.into());
@@ -418,9 +378,9 @@ impl Lowering {
     }
 
     /// Adds the source's element number `step` of the output `at` to a running result.
-    pub fn fold_element(&mut self, fold: &Fold, partial: Partial, at: &At, step: Operand) {
+    pub fn fold_element(&mut self, fold: &Fold, partial: Partial, at: &At, step: &Index) {
         let (mut index, outer) = self.code.split(&at.index, fold.inner);
-        index.add(&self.code.index(step, fold.len), fold.inner as i64);
+        index.add(step, fold.inner as i64);
         if fold.inner * fold.len < fold.source.len() {
             index.add(&outer, (fold.inner * fold.len) as i64);
         }
@@ -428,7 +388,10 @@ impl Lowering {
         let value = self.value(&fold.source, &entry);
         let position = partial.position.map(|_| match &fold.positions {
             Some(positions) => self.value(positions, &entry),
-            None => self.code.uint("$0 + 1", &[step]),
+            None => {
+                let step = self.code.emit(step);
+                self.code.uint("$0 + 1", &[step])
+            }
         });
         self.combine(fold, partial, Partial { value, position });
     }

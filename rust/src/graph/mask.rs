@@ -3,10 +3,10 @@
 //! A count costs a wait for the device, so it is kept on the mask, and a mask written out twice,
 //! as in `x(x > 0) = log(x(x > 0))`, is known again by its fingerprint.
 
-use super::evaluate::reduce_chunks;
 use super::fold::Sharing;
 use super::node::{Array, Expr, IndexFacts, WeakArray};
-use super::{Axis, Layout, Pick};
+use super::plan::Task;
+use super::{Axis, Layout, Pick, job};
 use crate::elem::{Elem, Scalar};
 use crate::error::Result;
 use crate::ops::operators::SELECT;
@@ -60,7 +60,7 @@ impl Array {
         let sharing = Sharing::new(&self.device, 1, self.len(), 1);
         let total = [self.cast(Elem::U32).fold_all(&SUM)];
         let chunk_counts = loop {
-            if let Some(mut loose) = reduce_chunks(&total, sharing, std::slice::from_ref(self))? {
+            if let Some(mut loose) = job::run(&total, Task::Reduce(sharing, Some(self)))? {
                 break loose.remove(0);
             }
         };

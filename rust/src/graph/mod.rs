@@ -5,9 +5,11 @@
 //! indices: its callers have checked those.
 
 mod build;
+mod columns;
 mod describe;
 mod evaluate;
 mod fold;
+mod forecast;
 mod frames;
 mod inspect;
 mod job;
@@ -18,11 +20,15 @@ mod lower;
 mod mask;
 mod node;
 mod overwrite;
+mod pieces;
+mod plan;
 mod policy;
 mod scalar;
+mod siblings;
 mod traits;
 
 pub use evaluate::{Strided, evaluate_all};
+pub use forecast::Sites;
 pub use launch::{LaunchArg, launch};
 pub use layout::{Axis, Layout, Pick, Piece, Span};
 pub use limits::SmallReader;

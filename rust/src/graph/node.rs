@@ -1,6 +1,7 @@
 //! The nodes of the graph, and walks over it.
 
 use super::fold::Fold;
+use super::forecast::Site;
 use super::launch::Launch;
 use super::layout::{Layout, Piece};
 use super::mask::Tally;
@@ -76,16 +77,25 @@ pub struct Node {
     users: RefCell<SmallVec<[Weak<Node>; 2]>>,
     /// The Scilab variables and temporaries that hold it.
     pub(super) holders: Cell<u32>,
+    /// Where Scilab got it, and how often it has read it since.
+    pub(super) site: RefCell<Option<Rc<Site>>>,
+    pub(super) reads: Cell<u32>,
+    /// It waits for the kernels that are being run.
+    pub(super) in_demand: Cell<bool>,
     /// A kernel has computed it on the way to something else, without storing it.
     pub(super) computed: Cell<bool>,
-    /// Upper bounds on the `own_weight` of the nodes below it, and on the bytes of the buffers among them.
-    pub(super) weight: Cell<usize>,
+    /// The last census that weighed it.
+    pub(super) census: Cell<u64>,
+    /// An upper bound on the bytes of the buffers below it.
     pub(super) source_bytes: Cell<usize>,
+    /// Those of the largest of them, when it was built.
+    pub(super) largest_source_bytes: Cell<usize>,
     /// `allocated_bytes` of the device when the memory that it keeps alive was last measured.
     pub(super) measured_at: Cell<usize>,
     /// How often in a row cutting the chain that it continues has called for a new kernel.
     pub(super) novelties: Cell<u8>,
     pub(super) mark: Cell<u64>,
+    place: Cell<u32>,
     pub(super) tally: RefCell<Option<Rc<Tally>>>,
     pub index_facts: Cell<Option<IndexFacts>>,
 }
@@ -96,7 +106,7 @@ pub(super) fn next_serial() -> u64 {
 }
 
 impl Expr {
-    fn for_each_input(&self, mut visit: impl FnMut(&Array)) {
+    pub fn for_each_input(&self, mut visit: impl FnMut(&Array)) {
         match self {
             Self::Const(..) | Self::Iota => {}
             Self::Map(_, inputs) => inputs.iter().for_each(visit),
@@ -158,12 +168,17 @@ impl Array {
             fingerprint,
             users: RefCell::default(),
             holders: Cell::new(0),
+            site: RefCell::default(),
+            reads: Cell::new(0),
+            in_demand: Cell::new(false),
             computed: Cell::new(false),
-            weight: Cell::new(1),
+            census: Cell::new(0),
             source_bytes: Cell::new(0),
+            largest_source_bytes: Cell::new(0),
             measured_at: Cell::new(device.allocated_bytes()),
             novelties: Cell::new(0),
             mark: Cell::new(0),
+            place: Cell::new(0),
             tally: RefCell::default(),
             index_facts: Cell::new(None),
         }))
@@ -199,8 +214,8 @@ impl Array {
 
     /// Keeps the computed value and lets go of the inputs.
     pub(super) fn store(&self, buffer: Rc<Buffer>) {
-        self.weight.set(1);
         self.source_bytes.set(buffer.bytes());
+        self.largest_source_bytes.set(buffer.bytes());
         self.state.replace(State::Stored(buffer));
         self.refresh_traits();
     }
@@ -210,18 +225,16 @@ impl Array {
     pub(super) fn own_weight(&self) -> usize {
         match self.expr().as_deref() {
             Some(Expr::Map(op, _)) => 1 + op.cost / if self.elem().is_complex() { 1 } else { 3 },
+            Some(Expr::Const(..)) => 0,
             _ => 1,
         }
     }
 
     fn link(&self, inputs: &[Array]) {
-        self.weight.set(
-            inputs
-                .iter()
-                .fold(self.own_weight(), |sum, input| input.weight.get().saturating_add(sum)),
-        );
         self.source_bytes
             .set(inputs.iter().fold(0, |sum, input| input.source_bytes.get().saturating_add(sum)));
+        let largest = inputs.iter().map(|input| input.largest_source_bytes.get()).max();
+        self.largest_source_bytes.set(largest.unwrap_or(0));
         // A scalar constant never changes type and is never written in place, so it needs no users.
         for input in inputs.iter().filter(|input| input.len() > 1 || input.as_constant().is_none())
         {
@@ -270,8 +283,9 @@ impl Array {
         Rc::strong_count(&self.0) == 1
     }
 
-    pub(super) fn address(&self) -> usize {
-        Rc::as_ptr(&self.0).addr()
+    /// Its place in the latest walk that met it.
+    pub(super) fn place(&self) -> usize {
+        self.place.get() as usize
     }
 
     pub fn downgrade(&self) -> WeakArray {
@@ -309,6 +323,12 @@ impl Array {
         }
     }
 
+    /// As `as_constant`, converted by the host.
+    pub(super) fn constant_as(&self, elem: Elem) -> Option<Scalar> {
+        self.as_constant()
+            .and_then(|value| if elem == self.elem() { Some(value) } else { value.convert(elem) })
+    }
+
     pub(super) fn as_fold(&self) -> Option<Fold> {
         match &*self.expr()? {
             Expr::Fold(fold) => Some(fold.clone()),
@@ -318,6 +338,22 @@ impl Array {
 
     pub(super) fn inputs(&self) -> Inputs {
         self.expr().map(|expr| expr.inputs()).unwrap_or_default()
+    }
+
+    pub(super) fn for_each_input(&self, visit: impl FnMut(&Self)) {
+        if let Some(expr) = self.expr() {
+            expr.for_each_input(visit);
+        }
+    }
+
+    /// Whether a pending node that reads this one directly passes a test.
+    pub(super) fn any_user(&self, mut test: impl FnMut(&Self) -> bool) -> bool {
+        let users = self.users.borrow();
+        users
+            .iter()
+            .filter_map(Weak::upgrade)
+            .map(Self)
+            .any(|user| user.is_pending() && test(&user))
     }
 
     /// The pending nodes that read this one directly.
@@ -333,24 +369,37 @@ impl WeakArray {
     }
 }
 
-/// Calls its second argument on each neighbour of a node.
-pub(super) type Neighbours = fn(&Array, &mut dyn FnMut(&Array));
+/// The edges that a walk follows.
+#[derive(Clone, Copy)]
+pub(super) enum Edges {
+    Inputs,
+    Users,
+    /// To the inputs that may turn out to be real.
+    Doubtful,
+}
 
-pub(super) const INPUTS: Neighbours =
-    |node, visit| node.expr().iter().for_each(|expr| expr.for_each_input(&mut *visit));
-pub(super) const USERS: Neighbours = |node, visit| node.users().iter().for_each(visit);
-
-/// The roots and every node that `next` leads to from them, once each, the roots' ends first.
+/// The roots and every node that `edges` lead to from them, once each, the roots' ends first.
 /// Marks each with a fresh serial number. `limits` bounds the depth of this recursion.
-pub(super) fn walk(roots: &[Array], next: Neighbours) -> Vec<Array> {
-    fn visit(node: &Array, next: Neighbours, mark: u64, found: &mut Vec<Array>) {
-        if node.mark.replace(mark) != mark {
-            next(node, &mut |other| visit(other, next, mark, found));
-            found.push(node.clone());
+pub(super) fn walk(roots: &[Array], edges: Edges) -> Vec<Array> {
+    fn visit(node: &Array, edges: Edges, mark: u64, found: &mut Vec<Array>) {
+        if node.mark.replace(mark) == mark {
+            return;
         }
+        let mut next = |other: &Array| visit(other, edges, mark, found);
+        match edges {
+            Edges::Inputs => node.for_each_input(next),
+            Edges::Users => node.users().iter().for_each(next),
+            Edges::Doubtful => node.for_each_input(|input| {
+                if input.traits.get().may_turn_real {
+                    next(input);
+                }
+            }),
+        }
+        node.place.set(found.len() as u32);
+        found.push(node.clone());
     }
     let (mark, mut found) = (next_serial(), Vec::with_capacity(32));
-    roots.iter().for_each(|root| visit(root, next, mark, &mut found));
+    roots.iter().for_each(|root| visit(root, edges, mark, &mut found));
     found
 }
 

@@ -3,8 +3,8 @@
 use super::Layout;
 use super::evaluate::evaluate_all;
 use super::job;
-use super::lower::Binding;
 use super::node::{Array, State};
+use super::plan::Task;
 use crate::elem::Elem;
 use crate::error::Result;
 use crate::runtime::Buffer;
@@ -58,30 +58,6 @@ impl Array {
 
 fn write(target: &Rc<Buffer>, elem: Elem, places: &Layout, value: &Array) -> Result<()> {
     let roots: Vec<_> = [value].into_iter().chain(places.lists()).cloned().collect();
-    loop {
-        let overlapping = std::cell::Cell::new(false);
-        let done = job::run(&roots, |lowering| {
-            let buffer = lowering.bind(Binding::Existing(target.clone()), elem, true);
-            lowering.writes_in_place = true;
-            let (at, range) = lowering.open_map(value, places.len(), true);
-            let written = lowering.value_as(value, &at, elem);
-            let mut place = lowering.locate(places, &at);
-            place.movable = true;
-            let operands = [buffer, lowering.code.emit(&place), written];
-            lowering.code.statement("$0[$1] = $2;", &operands);
-            lowering.code.close();
-            // A work-item may read the element that it writes, but none that another one does.
-            let place = crate::codegen::Index { movable: false, ..lowering.code.simplest(&place) };
-            let reads = std::mem::take(&mut lowering.reads_of_target);
-            let own = |read| read == &place && places.lists().next().is_none();
-            overlapping
-                .set(!reads.iter().all(|read| own(read) || lowering.code.disjoint(read, &place)));
-            (!overlapping.get()).then_some(range)
-        })?;
-        if done.is_some() {
-            return Ok(());
-        } else if overlapping.get() {
-            evaluate_all(&roots)?;
-        }
-    }
+    while job::run(&roots, Task::Write { target, elem, places })?.is_none() {}
+    Ok(())
 }

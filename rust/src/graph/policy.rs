@@ -2,57 +2,91 @@
 
 use super::Piece;
 use super::node::{Array, Expr};
+use std::borrow::Borrow;
 
 /// Costs are in additions; see `Op::cost`.
 const LOAD_COST: usize = 16;
 /// A small source that is read many times over comes from the cache.
 const CACHED_LOAD_COST: usize = 2;
 const NEARBY_LOAD_COST: usize = 4;
+const SHARED_LOAD_COST: usize = 9;
 /// Computing this much again costs about what storing it and reading it back would.
 const CHEAP_COST: usize = 26;
+/// A kernel of its own also reads the inputs again.
+const KERNEL_COST: usize = 4 * LOAD_COST;
 
-/// Whether computing it again is no worse than keeping it. `stored` are about to be.
-pub(super) fn is_cheap(node: &Array, stored: &[Array]) -> bool {
-    spend(node, stored, LOAD_COST, CHEAP_COST).is_some()
+/// Whether computing it again is no worse than keeping it.
+pub(super) fn is_cheap(node: &Array) -> bool {
+    Prices { stored: &[], load: LOAD_COST, awaited_load: LOAD_COST }
+        .spend(node, CHEAP_COST)
+        .is_some()
 }
 
-/// As `is_cheap`, for a kernel that reads it at neighbouring places, so that its loads are cached.
-pub(super) fn is_cheap_nearby(node: &Array) -> bool {
-    spend(node, &[], NEARBY_LOAD_COST, CHEAP_COST).is_some()
+/// Whether a kernel that computes it, and stores `stored`, had better store it too.
+pub(super) fn is_worth_storing(node: &Array, stored: &[Array]) -> bool {
+    // It may be needed just once more, by a kernel that reads the same variables anyway.
+    let awaited_load = if node.computed.get() { LOAD_COST } else { SHARED_LOAD_COST };
+    Prices { stored, load: LOAD_COST, awaited_load }.spend(node, CHEAP_COST).is_none()
+        || has_grown(node)
 }
 
-/// What is left of `budget` after computing one element.
-fn spend(node: &Array, stored: &[Array], load: usize, budget: usize) -> Option<usize> {
-    let load = if node.len() == 1 { CACHED_LOAD_COST } else { load };
-    let Some(expr) = node.expr().filter(|_| !stored.iter().any(|other| other.is(node))) else {
-        return budget.checked_sub(load);
-    };
-    let all = |inputs: &[Array], load, budget| {
-        inputs.iter().try_fold(budget, |left, input| spend(input, stored, load, left))
-    };
-    match &*expr {
-        Expr::Map(op, inputs) => all(inputs, load, budget.checked_sub(op.cost)?),
-        Expr::View(source, _) if node.len() >= 8 * source.len() => {
-            all(&expr.inputs(), CACHED_LOAD_COST, budget)
+/// Whether a kernel had better compute it so many more `times`, at neighbouring places where its
+/// loads are cached, than have another kernel store it.
+pub(super) fn is_cheap_nearby(node: &Array, times: usize) -> bool {
+    let prices = Prices { stored: &[], load: NEARBY_LOAD_COST, awaited_load: NEARBY_LOAD_COST };
+    times == 0 || prices.spend(node, KERNEL_COST / times).is_some()
+}
+
+#[derive(Clone, Copy)]
+struct Prices<'a> {
+    /// Pending nodes that count as stored.
+    stored: &'a [Array],
+    load: usize,
+    /// Of a load from a variable that Scilab will read again.
+    awaited_load: usize,
+}
+
+impl Prices<'_> {
+    /// What is left of `budget` after computing one element.
+    fn spend(&self, node: &Array, budget: usize) -> Option<usize> {
+        let cached = Self { load: CACHED_LOAD_COST, awaited_load: CACHED_LOAD_COST, ..*self };
+        let prices = if node.len() == 1 { &cached } else { self };
+        let Some(expr) = node.expr().filter(|_| !self.stored.iter().any(|other| other.is(node)))
+        else {
+            return budget.checked_sub(if node.is_awaited() {
+                prices.awaited_load
+            } else {
+                prices.load
+            });
+        };
+        let all = |inputs: &[Array], prices: &Self, budget| {
+            inputs.iter().try_fold(budget, |left, input| prices.spend(input, left))
+        };
+        match &*expr {
+            Expr::Const(..) => Some(budget),
+            Expr::Map(op, inputs) => all(inputs, prices, budget.checked_sub(op.cost)?),
+            Expr::View(source, _) if node.len() >= 8 * source.len() => {
+                all(&expr.inputs(), &cached, budget)
+            }
+            Expr::Pieces(_, pieces) => {
+                // Paying first also bounds this recursion, which would otherwise double at each level.
+                let budget = budget.checked_sub(2 * pieces.len())?;
+                pieces.iter().try_fold(budget, |least, piece| {
+                    Some(least.min(prices.spend(&piece.value, budget)?))
+                })
+            }
+            Expr::Fold(fold) => {
+                let once = budget - prices.spend(&fold.source, budget)?;
+                budget.checked_sub((once + 1) * fold.len)
+            }
+            _ => all(&expr.inputs(), prices, budget),
         }
-        Expr::Pieces(_, pieces) => {
-            // Paying first also bounds this recursion, which would otherwise double at each level.
-            let budget = budget.checked_sub(2 * pieces.len())?;
-            pieces.iter().try_fold(budget, |least, piece| {
-                Some(least.min(spend(&piece.value, stored, load, budget)?))
-            })
-        }
-        Expr::Fold(fold) => {
-            let once = budget - spend(&fold.source, stored, load, budget)?;
-            budget.checked_sub((once + 1) * fold.len)
-        }
-        _ => all(&expr.inputs(), load, budget),
     }
 }
 
 /// Whether it was built on a value that an earlier kernel computed and that no variable holds
 /// any more. That is a loop's state: left pending, each round would need a longer kernel.
-pub(super) fn has_grown(node: &Array) -> bool {
+fn has_grown(node: &Array) -> bool {
     fn on_dropped(node: &Array) -> bool {
         let dropped =
             |input: &Array| input.computed.get() && input.is_pending() && !input.is_held();
@@ -61,9 +95,22 @@ pub(super) fn has_grown(node: &Array) -> bool {
     !node.computed.get() && on_dropped(node)
 }
 
-/// Whether something outside the kernel may ask for it. The kernel's own nodes bear `mark`.
-pub(super) fn is_wanted_elsewhere(node: &Array, mark: u64) -> bool {
-    node.is_held() || node.users().iter().any(|user| user.mark.get() != mark)
+/// Whether something outside the kernel is likely to ask for it. Its nodes bear the same mark.
+pub(super) fn is_wanted_elsewhere(node: &Array) -> bool {
+    fn is_wanted(node: &Array, patience: &mut usize) -> bool {
+        *patience = patience.saturating_sub(1);
+        if *patience == 0 || node.is_awaited() || node.in_demand.get() {
+            return true;
+        }
+        match &node.users()[..] {
+            // Then it is the running call that holds it.
+            [] => !node.is_held(),
+            users => users.iter().any(|user| is_wanted(user, patience)),
+        }
+    }
+    let (mark, mut patience) = (node.mark.get(), 64);
+    node.is_awaited()
+        || node.any_user(|user| user.mark.get() != mark && is_wanted(user, &mut patience))
 }
 
 /// Whether it needs kernels of its own before anything can read it.
@@ -76,12 +123,12 @@ pub(super) fn stands_alone(expr: &Expr) -> bool {
 }
 
 /// Whether computing every piece for every one of `len` elements would waste much.
-pub(super) fn needs_branches(pieces: &[Piece], len: usize) -> bool {
+pub(super) fn needs_branches(pieces: &[impl Borrow<Piece>], len: usize) -> bool {
     let mut left = len;
     pieces.len() > 4
-        || pieces.iter().any(|piece| {
+        || pieces.iter().map(Borrow::borrow).any(|piece: &Piece| {
             let visible = if piece.partly_hidden { left } else { piece.len() };
             left = left.saturating_sub(visible);
-            8 * visible < 7 * len && !is_cheap(&piece.value, &[])
+            8 * visible < 7 * len && !is_cheap(&piece.value)
         })
 }

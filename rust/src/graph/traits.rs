@@ -8,7 +8,7 @@
 //! node calls `settle_guesses` on it first.
 
 use super::Layout;
-use super::node::{Array, Expr, Neighbours, walk};
+use super::node::{Array, Edges, Expr, walk};
 use crate::elem::{Elem, Scalar};
 use crate::error::Result;
 use crate::ops::operators::HAS_IMAGINARY_PART;
@@ -152,10 +152,7 @@ impl Array {
         if !self.traits.get().may_turn_real {
             return Ok(());
         }
-        let doubtful: Neighbours = |node, visit| {
-            node.inputs().iter().filter(|input| input.traits.get().may_turn_real).for_each(visit);
-        };
-        for node in walk(std::slice::from_ref(self), doubtful) {
+        for node in walk(std::slice::from_ref(self), Edges::Doubtful) {
             let source = match node.expr().as_deref() {
                 Some(Expr::Narrow(source)) if node.guess.get() == Guess::Open => source.clone(),
                 _ => continue,

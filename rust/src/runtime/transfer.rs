@@ -186,6 +186,11 @@ fn pieces(bytes: Range<usize>) -> impl Iterator<Item = Range<usize>> {
     bytes.step_by(step).map(move |start| start..end.min(start + step))
 }
 
+/// Fills the pieces of an upload from these bytes.
+pub fn copying(bytes: &[u8]) -> impl Fn(usize, &mut [u8]) {
+    |at, piece| piece.copy_from_slice(&bytes[at..][..piece.len()])
+}
+
 impl Device {
     /// A new buffer whose content `fill` writes, given each piece with its byte offset.
     pub fn upload_with(
@@ -237,9 +242,7 @@ impl Device {
 
     pub fn upload<T: bytemuck::NoUninit>(&self, values: &[T]) -> Result<Buffer> {
         let bytes: &[u8] = bytemuck::cast_slice(values);
-        self.upload_with(bytes.len(), |at, piece| {
-            piece.copy_from_slice(&bytes[at..][..piece.len()])
-        })
+        self.upload_with(bytes.len(), copying(bytes))
     }
 
     /// The elements in a range of a buffer that holds values of type `T`.

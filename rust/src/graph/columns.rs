@@ -1,0 +1,126 @@
+//! Kernels in which a work-item takes a whole row of a matrix of few columns, or planes.
+//!
+//! Such columns are often the components of something, each with a formula of its own. Spelt out
+//! one after the other, they need no branch, and what they have in common is computed once.
+
+use super::fold::Fold;
+use super::layout::Span;
+use super::lower::{At, Lowering, Visits};
+use super::node::{Array, Expr};
+use super::policy::is_cheap;
+use crate::codegen::{Index, Operand, Scope};
+
+const MAX_COLUMNS: usize = 9;
+/// Shorter columns are rather the growing record of a loop.
+const MIN_COLUMN_LEN: usize = 16;
+/// A bound on the `own_weight` of all that is spelt out.
+const MAX_SPELT_WEIGHT: usize = 400;
+
+/// The block of a kernel that runs once for each row.
+pub(super) struct Frame {
+    index: Index,
+    items: usize,
+    scope: Scope,
+}
+
+/// The length of the columns that a node treats one by one, or that it repeats at some cost.
+fn column_len_of(node: &Array) -> Option<usize> {
+    let len = match &*node.expr()? {
+        Expr::Pieces(extents, pieces) => {
+            let axis = extents.iter().rposition(|&extent| extent > 1)?;
+            let is_whole = |(span, &extent): (&Span, _)| *span == Span::whole(extent);
+            let in_columns = |spans: &[Span]| spans[..axis].iter().zip(extents).all(is_whole);
+            let len = extents[..axis].iter().product();
+            pieces.iter().all(|piece| in_columns(&piece.spans)).then_some(len)?
+        }
+        Expr::View(source, layout) if layout.repeats(source.len()) && !is_cheap(source) => {
+            source.len()
+        }
+        _ => return None,
+    };
+    are_few_columns(node.len(), len).then_some(len)
+}
+
+fn are_few_columns(len: usize, rows: usize) -> bool {
+    rows >= MIN_COLUMN_LEN && len.is_multiple_of(rows) && len <= MAX_COLUMNS * rows
+}
+
+impl Array {
+    /// Whether it is a few columns of this length, constant but for those that were set since.
+    pub fn is_blank_in_columns(&self, len: usize) -> bool {
+        match self.expr().as_deref() {
+            Some(Expr::Const(..)) => are_few_columns(self.len(), len),
+
+            Some(Expr::Pieces(_, pieces)) if column_len_of(self) == Some(len) => pieces
+                .last()
+                .is_some_and(|rest| rest.partly_hidden && rest.value.is_blank_in_columns(len)),
+            _ => false,
+        }
+    }
+}
+
+impl Lowering<'_> {
+    /// The length of a column, if the kernel had better take `len` elements row by row.
+    pub fn column_len(&self, len: usize) -> Option<usize> {
+        let mut lens = self.nodes.iter().rev().filter_map(column_len_of);
+        let rows = lens.find(|&rows| are_few_columns(len, rows))?;
+        let spelt = |node: &Array| match node.expr().as_deref() {
+            Some(Expr::Pieces(..)) => 1,
+            _ => node.own_weight() * (node.len() / rows).clamp(1, MAX_COLUMNS),
+        };
+        (self.nodes.iter().map(spelt).sum::<usize>() <= MAX_SPELT_WEIGHT).then_some(rows)
+    }
+
+    /// The present block runs once for each of `items` rows, whose number is `index`.
+    pub fn enter_rows(&mut self, index: &Index, items: usize) {
+        let (index, scope) = (self.code.simplest(index), self.code.scope());
+        self.frame = Some(Frame { index, items, scope });
+    }
+
+    fn frame_of_rows(&self) -> Option<&Frame> {
+        self.frame.as_ref().filter(|frame| frame.scope == self.code.scope())
+    }
+
+    /// How often the launch visits a node's elements, if this index is one of the frame's own row.
+    pub fn visits_in_frame(&self, node: &Array, index: &Index) -> Option<Visits> {
+        let frame = self.frame_of_rows().filter(|frame| frame.index.terms == index.terms)?;
+        let whole = node.len() == frame.items && index.offset == 0;
+        Some(if whole { Visits::Once } else { Visits::AtMostOnce })
+    }
+
+    /// Stores what is worth keeping and has whole rows in the frame.
+    pub fn store_columns(&mut self) {
+        let Some(&Frame { ref index, items, .. }) = self.frame_of_rows() else { return };
+        let first = index.clone();
+        let mut next = 0;
+        while let Some(node) = self.worth_keeping.get(next).cloned() {
+            next += 1;
+            let fits = are_few_columns(node.len(), items);
+            let is_done = |stored: &[Array]| stored.iter().any(|other| other.is(&node));
+            if !fits || node.traits.get().may_turn_real || is_done(&self.stored) {
+                continue;
+            }
+            let buffer = self.bind_result(&node);
+            for offset in (0..node.len() as i64).step_by(items) {
+                let at = self.at(Index { offset, ..first.clone() }, Visits::AtMostOnce);
+                let value = self.value(&node, &at);
+                self.write(buffer, &at.index, value);
+            }
+        }
+    }
+
+    pub fn spells_out(&self, fold: &Fold) -> bool {
+        fold.len <= MAX_COLUMNS
+            && self.frame_of_rows().is_some_and(|frame| frame.items == fold.inner)
+    }
+
+    pub fn fold_columns(&mut self, fold: &Fold, at: &At) -> Operand {
+        let partial = self.start_fold(fold);
+        let mut at = at.clone();
+        at.visits = at.visits.max(Visits::AtMostOnce);
+        for offset in 0..fold.len as i64 {
+            self.fold_element(fold, partial, &at, &Index { offset, ..Index::default() });
+        }
+        partial.position.unwrap_or(partial.value)
+    }
+}

@@ -1,0 +1,182 @@
+//! What lowering a graph comes to, kept so that a loop's later rounds need not lower it again.
+//!
+//! A plan names nodes by their place in the walk of the graph, and is found by everything that
+//! lowering looks at, except for the values of constants.
+
+use super::fold::Sharing;
+use super::layout::Layout;
+use super::node::{Array, Expr};
+use super::policy::is_wanted_elsewhere;
+use crate::codegen::{Arguments, Slot};
+use crate::elem::Elem;
+use crate::runtime::{Attachment, Buffer, Kernel, Range};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use std::cell::RefCell;
+use std::hash::{Hash, Hasher};
+use std::rc::Rc;
+
+const MAX_PLANS: usize = 1024;
+
+/// What a kernel is to do with the roots of a graph.
+#[derive(Clone, Copy)]
+pub(super) enum Task<'a> {
+    Store,
+    /// Nothing: only the needs of `Store` are met, and not those of variables.
+    Prepare,
+    /// Reduce the chunks of these folds, and store this node on the way.
+    Reduce(Sharing, Option<&'a Array>),
+    /// Write the first root into a buffer. The others are the lists of `places`.
+    Write {
+        target: &'a Rc<Buffer>,
+        elem: Elem,
+        places: &'a Layout,
+    },
+}
+
+pub(super) enum Plan {
+    /// These nodes come first, for this reason.
+    Needs(Vec<usize>, &'static str),
+    Run(Box<Run>),
+    Nothing,
+}
+
+pub(super) struct Run {
+    pub kernel: Rc<Kernel>,
+    pub range: Range,
+    pub bindings: SmallVec<[Binding; 8]>,
+    pub arguments: Arguments,
+    pub fillings: Vec<(Slot, Filling)>,
+    /// The nodes whose guess the kernel checks, each after those that it reads.
+    pub guesses: Vec<usize>,
+}
+
+/// A buffer argument.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Binding {
+    Stored(usize),
+    /// That of `Task::Write`.
+    Target,
+    /// Allocated at the launch. The node, if there is one, then keeps it.
+    Fresh {
+        bytes: usize,
+        node: Option<usize>,
+    },
+    Flags,
+}
+
+/// A scalar argument that differs from launch to launch.
+#[derive(Clone, Copy)]
+pub(super) enum Filling {
+    Constant(usize, Elem),
+    /// What a raised flag is set to.
+    FlagToken,
+}
+
+/// Collects what is hashed, so that keys are compared in full.
+#[derive(Default, PartialEq, Eq, Hash)]
+pub(super) struct Key(Vec<u32>);
+
+impl Hasher for Key {
+    fn write(&mut self, bytes: &[u8]) {
+        self.0.extend(bytes.iter().map(|&byte| u32::from(byte)));
+    }
+
+    fn write_u64(&mut self, value: u64) {
+        self.0.extend([value as u32, (value >> 32) as u32]);
+    }
+
+    fn write_usize(&mut self, value: usize) {
+        self.write_u64(value as u64);
+    }
+
+    fn finish(&self) -> u64 {
+        unreachable!("a key is not a hash")
+    }
+}
+
+impl Key {
+    /// `nodes` must be the latest walk from the roots.
+    pub fn new(task: Task, frugal: bool, roots: &[Array], nodes: &[Array]) -> Self {
+        let mut key = Self(Vec::with_capacity(16 * nodes.len() + 32));
+        (std::mem::discriminant(&task), frugal, roots.len()).hash(&mut key);
+        roots.iter().for_each(|root| key.refer_to(root));
+        // Several nodes may have one buffer.
+        let mut buffers = SmallVec::<[_; 16]>::new();
+        match task {
+            Task::Store | Task::Prepare => {}
+            Task::Reduce(sharing, required) => (sharing, required.map(Array::place)).hash(&mut key),
+            Task::Write { target, elem, places } => {
+                (elem, places).hash(&mut key);
+                buffers.push(Rc::as_ptr(target));
+            }
+        }
+        for node in nodes {
+            let (traits, expr) = (node.traits.get(), node.expr());
+            let is_wanted = expr.is_some() && is_wanted_elsewhere(node);
+            let flags = [
+                traits.may_turn_real,
+                node.is_held(),
+                node.is_awaited(),
+                node.computed.get(),
+                is_wanted,
+                expr.is_some(),
+            ];
+            let flags = flags.iter().fold(0, |bits, &flag| bits << 1 | u8::from(flag));
+            let kind = [flags, traits.elem as u8, traits.sign as u8, node.guess.get() as u8];
+            key.0.extend([u32::from_le_bytes(kind), node.len() as u32, node.shape.rows() as u32]);
+            if let Some(expr) = expr {
+                key.describe(&expr);
+            } else {
+                let buffer = node.stored().map(|buffer| Rc::as_ptr(&buffer));
+                buffers.extend(buffer);
+                buffers.iter().position(|&known| Some(known) == buffer).hash(&mut key);
+            }
+        }
+        key
+    }
+
+    fn refer_to(&mut self, node: &Array) {
+        self.0.push(node.place() as u32);
+    }
+
+    fn describe(&mut self, expr: &Expr) {
+        std::mem::discriminant(expr).hash(self);
+        match expr {
+            Expr::Map(op, _) => std::ptr::hash(*op, self),
+            Expr::View(_, layout) => layout.hash(self),
+            Expr::Pieces(extents, pieces) => {
+                self.write_usize(pieces.len());
+                self.write_usize(extents.len());
+                extents.iter().for_each(|&extent| self.write_usize(extent));
+                pieces.iter().for_each(|piece| (&piece.spans, piece.partly_hidden).hash(self));
+            }
+            Expr::Fold(fold) => {
+                std::ptr::hash(fold.reduction, self);
+                (fold.inner, fold.len, fold.yields_position, fold.is_second_stage).hash(self);
+            }
+            _ => {}
+        }
+        expr.for_each_input(|input| self.refer_to(input));
+        self.0.push(u32::MAX);
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Plans(RefCell<FxHashMap<Key, Rc<Plan>>>);
+
+impl Attachment for Plans {}
+
+impl Plans {
+    pub fn get(&self, key: &Key) -> Option<Rc<Plan>> {
+        self.0.borrow().get(key).cloned()
+    }
+
+    pub fn insert(&self, key: Key, plan: Rc<Plan>) {
+        let mut plans = self.0.borrow_mut();
+        if plans.len() == MAX_PLANS {
+            plans.clear();
+        }
+        plans.insert(key, plan);
+    }
+}
