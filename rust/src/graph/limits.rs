@@ -167,7 +167,10 @@ impl Array {
     /// Once Scilab lets go of this array, the readers that are too small to justify its memory.
     pub fn small_readers(&self) -> Vec<SmallReader> {
         let bytes = self.largest_source_bytes.get();
-        if self.is_held() || bytes <= PINNED_SLACK_BYTES {
+        // Most often it is a step of a statement, read by the next step alone.
+        let may_lead_to_one =
+            |user: &Self| user.pinned_allowance() < bytes || user.any_user(|_| true);
+        if self.is_held() || bytes <= PINNED_SLACK_BYTES || !self.any_user(may_lead_to_one) {
             return Vec::new();
         }
         let since = self.device.allocated_bytes();
