@@ -30,11 +30,23 @@ std::string name_of(cl_device_id device) {
     return name;
 }
 
-std::string extensions_without_doubles(cl_device_id device) {
+std::string extensions_of(cl_device_id device) {
     char listed[8192] = "";
     pocl.clGetDeviceInfo(device, CL_DEVICE_EXTENSIONS, sizeof listed, listed, nullptr);
-    if (char* found = strstr(listed, "cl_khr_fp64")) memset(found, ' ', strlen("cl_khr_fp64"));
-    return listed;
+    char* doubles = strstr(listed, "cl_khr_fp64");
+    if (doubles && poses("no-doubles")) memset(doubles, ' ', strlen("cl_khr_fp64"));
+    return listed + std::string(poses("discrete") ? " cl_nv_create_buffer" : "");
+}
+
+// Through the context's own table, so that it is counted, and can be failed, like any other buffer.
+cl_mem create_host_buffer(cl_context context, cl_mem_flags flags, cl_bitfield, size_t bytes, void* host, cl_int* status) {
+    const auto* table = *reinterpret_cast<cl_icd_dispatch**>(context);
+    return table->clCreateBuffer(context, flags | CL_MEM_ALLOC_HOST_PTR, bytes, host, status);
+}
+
+void* find_extension(cl_platform_id platform, const char* name) {
+    if (!strcmp(name, "clCreateBufferNV")) return reinterpret_cast<void*>(create_host_buffer);
+    return pocl.clGetExtensionFunctionAddressForPlatform(platform, name);
 }
 
 cl_int describe_device(cl_device_id device, cl_device_info what, size_t room, void* out, size_t* size) {
@@ -44,10 +56,8 @@ cl_int describe_device(cl_device_id device, cl_device_info what, size_t room, vo
     if (what == CL_DRIVER_VERSION) return answer(poses("updated") ? "2.0-test" : "1.0-test", room, out, size);
     if (what == CL_DEVICE_HOST_UNIFIED_MEMORY) return say(cl_bool{!poses("discrete")});
     if (what == CL_DEVICE_IMAGE_SUPPORT && poses("no-images")) return say(cl_bool{CL_FALSE});
-    if (poses("no-doubles")) {
-        if (what == CL_DEVICE_DOUBLE_FP_CONFIG) return say(cl_device_fp_config{0});
-        if (what == CL_DEVICE_EXTENSIONS) return answer(extensions_without_doubles(device), room, out, size);
-    }
+    if (what == CL_DEVICE_EXTENSIONS) return answer(extensions_of(device), room, out, size);
+    if (what == CL_DEVICE_DOUBLE_FP_CONFIG && poses("no-doubles")) return say(cl_device_fp_config{0});
     if (gpu) {
         const size_t group = weak ? 64 : 1024;
         const size_t items[] = {group, group, 64};
@@ -113,6 +123,7 @@ void add_poses(cl_icd_dispatch& table) {
     table.clCreateContext = create_context;
     table.clCreateProgramWithSource = create_program;
     table.clBuildProgram = build;
+    table.clGetExtensionFunctionAddressForPlatform = find_extension;
     table.clGetKernelWorkGroupInfo = describe_groups;
     if (poses("weak")) table.clGetSupportedImageFormats = list_rgba_only;
 }

@@ -19,8 +19,9 @@ end
 
 // A launch that fails within a long run of them never leaves a wrong result.
 k = gpuKernel("kernel void k(global double *x) { *x += 1; }", "k");
-driver_fail("clEnqueueNDRangeKernel", 100, 1, -6);
+driver_fail("clEnqueueNDRangeKernel", 100, 2, -6);
 check_error("U = 0; for n = 1:200, U = gpuLaunch(k, 1, U); end; gpuGet(U)", "code -6");
+driver_fail("*", 0, 0, 0);
 gpuReset();
 fresh = gpuArray(5:8);
 

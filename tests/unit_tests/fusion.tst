@@ -69,3 +69,44 @@ check_on_device([
 "r = P(matrix(1:12, 4, 3)); for k = 1:61, r = [r(2:$, :); r(1, :)]; end"
 "r = P([1 2]); for k = 1:200, r = [r; k, -k]; end"
 ]);
+
+// A loop's intermediate variables are not stored, and its fields share a kernel.
+function cost = cost_per_round(setup, body)
+    rounds = "for k = 1:n, " + body + "; end; gpuSync(u, v)";
+    cost_of(setup + "; n = 20; " + rounds);
+    [short, long] = (cost_of(setup + "; n = 20; " + rounds), cost_of(setup + "; n = 60; " + rounds));
+    assert_checkequal(long.compiles + long.cache_hits, 0);
+    cost = struct("launches", (long.launches - short.launches) / 40, "uploaded", long.uploaded - short.uploaded);
+endfunction
+
+fields = "u = A; v = B";
+gpuProfile("start");
+cost_per_round(fields, "w = exp(-u .* v); u = u + w; s = sum(u)");
+gpuProfile("stop");
+steps = gpuProfile();
+frequent = [];
+for k = 1:length(steps)
+    if steps(k).kind == "kernel" & steps(k).count > 50 then frequent($+1) = steps(k).name; end
+end
+assert_checkequal(grep(frequent, "[1 stored]"), 1);
+waves = "w = exp(-u .* v); u = (u([2:30, 1], :) + u([30, 1:29], :)) / 2 + w; v = (circshift(v, 1, 2) + v) / 2 - w";
+cost = cost_per_round(fields, waves);
+assert_checktrue(cost.launches <= 1);
+// Nor are its index vectors uploaded again.
+assert_checkequal(cost.uploaded, 0);
+
+// Columns with formulas of their own are computed row by row, however they are put together.
+states = "u = A(:, 1:3); v = B(:, 1)";
+step = "; z = u + d / 2; u = u + [z(:, 2) .* z(:, 3), sin(z(:, 1)), sum(z, ""c"")] / 100; s = sum(u(:, 1))";
+for slope = ["d = [u(:, 2), -sin(u(:, 1)), u(:, 1) .* v]", "d = zeros(u); d(:, 1) = u(:, 2); d(:, 2) = -sin(u(:, 1)); d(:, 3) = u(:, 1) .* v"]
+    assert_checkequal(cost_per_round(states, slope + step).launches, 1);
+    check_on_device("u = P(matrix(1:90, 30, 3) / 90); v = u(:, 3); for k = 1:5, " + slope + step + "; end; r = u");
+end
+
+// A variable that is read after all, and a plan that meets other constants, give the right answer.
+check_on_device([
+"u = P(1:40); r = []; for k = 1:12, w = sin(u) + k; u = u + w; s = sum(u); if k > 9 then r = [r; w]; end; end"
+"r = []; for c = [1, 300, -1, 2^40, %nan, 3], r = [r; gpuGet(P(int8([1 2 3])) + c)]; end"
+"r = list(); for c = [1, -1, 4, -9], r($+1) = gpuGet(sqrt(P([1 2 3]) * c)); end"
+"r = []; for k = 1:4, x = P([1 2; 3 4] * k); y = x; if k > 2 then y = P([5 6; 7 8]); end; r = [r; gpuGet(x - y)]; end"
+]);

@@ -55,6 +55,8 @@ pub struct Program {
     lines: Vec<Line>,
     words: u32,
     wides: u32,
+    /// A work-group size that the compiler must leave enough registers for.
+    required_group: Option<usize>,
 }
 
 /// The 32-bit and 64-bit scalars of one launch. They travel as one struct, in one driver call.
@@ -125,6 +127,10 @@ impl Builder {
         self.program.words = self.arguments.words.len() as u32;
         self.program.wides = self.arguments.wides.len() as u32;
         (self.program, self.arguments)
+    }
+
+    pub fn require_group(&mut self, size: usize) {
+        self.program.required_group = Some(size);
     }
 
     pub fn line_count(&self) -> usize {

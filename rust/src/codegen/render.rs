@@ -65,6 +65,9 @@ impl Program {
         let (wides, words) = (self.wides + 1, self.words / 2 * 2 + 2);
         let mut text =
             format!("typedef struct {{ ulong wide[{wides}]; uint word[{words}]; }} Scalars;\n");
+        if let Some(size) = self.required_group {
+            writeln!(text, "__attribute__((reqd_work_group_size({size}, 1, 1)))").ok();
+        }
         write!(text, "kernel void {KERNEL_NAME}(").ok();
         for (k, (elem, written)) in self.buffers.iter().enumerate() {
             let access = if *written { "" } else { "const " };

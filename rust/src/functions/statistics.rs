@@ -114,6 +114,11 @@ fn moments(
             centre = widened(&given);
         }
     }
+    if centre.len() == 1 {
+        // The host ends a sum in less time than a kernel does.
+        let value = centre.scalar()?;
+        centre = Array::constant(centre.device(), centre.shape().clone(), value, centre.elem());
+    }
     let squares = unary(&SQUARED_MAGNITUDE, &deviations(&wide, &centre)?)?;
     Ok([with_number(&DIVIDE, &reduce(&SUM, &squares, along)?, divisor as f64)?, centre])
 }

@@ -94,6 +94,7 @@ impl Array {
 
     pub(super) fn kind(&self) -> Kind {
         match self.expr().as_deref() {
+            Some(Expr::Fold(fold)) if fold.len == 1 && fold.is_second_stage => Kind::Other,
             Some(Expr::Fold(fold)) => fold.sharing().map_or(Kind::Map(self.len()), Kind::Fold),
             Some(Expr::View(source, layout)) if layout.is_identity(source.len()) => Kind::Other,
             Some(Expr::Compact { .. } | Expr::Launched(..)) | None => Kind::Other,
@@ -168,25 +169,27 @@ fn rewrite(node: &Array) -> Result<()> {
 /// fuse with whatever reads it.
 fn compute_folds(roots: &[Array], sharing: Sharing) -> Result<()> {
     let Some(loose) = job::run(roots, Task::Reduce(sharing, None))? else { return Ok(()) };
-    let mut loose = loose.into_iter();
+    let (mut buffers, mut mailboxes) = (loose.buffers.into_iter(), loose.mailboxes.into_iter());
     let shape = Shape::new(&[sharing.chunks, sharing.outputs])?;
     for root in roots {
-        let Some(Fold { reduction, source, yields_position, .. }) = root.as_fold() else {
-            continue;
-        };
+        let Some(fold) = root.as_fold() else { continue };
+        let is_posted = sharing.outputs == 1 && fold.may_end_on_host();
+        let mailbox = is_posted.then(|| mailboxes.next().map(Rc::new)).flatten();
+        let Fold { reduction, source, yields_position, .. } = fold;
         let mut next = |elem| {
-            loose
+            buffers
                 .next()
                 .map(|buffer| Array::from_buffer(root.device(), shape.clone(), elem, buffer))
         };
         let values = next(source.elem()).expect("each fold has a buffer");
         let positions = yields_position.then(|| next(Elem::U32)).flatten();
-        if sharing.chunks == 1 {
+        if sharing.chunks == 1 && !is_posted {
             root.store(positions.unwrap_or(values).buffer()?);
         } else {
             root.redefine(Expr::Fold(Fold {
                 yields_position,
                 positions,
+                mailbox,
                 is_second_stage: true,
                 ..Fold::new(reduction, &values, 1, sharing.chunks)
             }));

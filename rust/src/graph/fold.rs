@@ -4,7 +4,8 @@
 
 use super::Array;
 use crate::ops::reductions::Reduction;
-use crate::runtime::{Device, Range};
+use crate::runtime::{Device, Mailbox, Range};
+use std::rc::Rc;
 
 /// A reduction this short is always one work-item's loop.
 const SHORT_LEN: usize = 16;
@@ -12,6 +13,7 @@ const SHORT_LEN: usize = 16;
 const FEW_CHUNKS: usize = 32;
 /// As many groups as a compute unit of a GPU runs at once.
 const GROUPS_PER_UNIT: usize = 8;
+const WIDE_GROUP: usize = 512;
 
 #[derive(Clone)]
 pub(super) struct Fold {
@@ -25,6 +27,8 @@ pub(super) struct Fold {
     pub is_second_stage: bool,
     /// The positions that the source's elements stand for, when they are partial results.
     pub positions: Option<Array>,
+    /// A copy of those results, if they make a single one.
+    pub mailbox: Option<Rc<Mailbox>>,
 }
 
 /// How a kernel of its own shares out a fold. The reduced dimension is cut into `chunks`; each
@@ -51,7 +55,12 @@ impl Fold {
             yields_position: false,
             is_second_stage: false,
             positions: None,
+            mailbox: None,
         }
+    }
+
+    pub fn may_end_on_host(&self) -> bool {
+        self.reduction.on_host.is_some() && !self.yields_position
     }
 
     /// `None` if one work-item for each output keeps the device busy. The fold is then a loop
@@ -96,20 +105,26 @@ impl Sharing {
     }
 
     fn for_gpu(device: &Device, inner: usize, len: usize, outputs: usize) -> [usize; 3] {
-        let (group, units) = (device.group_size(), device.info.compute_units);
+        let (mut group, units) = (device.group_size(), device.info.compute_units);
         // Neighbouring work-items read neighbouring elements: at least a sector of 32 bytes.
         let mut side_by_side = inner.next_power_of_two().min(32).min(group);
         while side_by_side > 4 && 2 * outputs.div_ceil(side_by_side) < units {
             side_by_side /= 2;
         }
+        // With few groups, larger ones keep more loads in flight.
+        let is_sparse = inner > 1 && outputs.div_ceil(side_by_side) < 2 * units;
+        if is_sparse && device.info.max_group >= WIDE_GROUP && device.info.local_bytes >= 32 << 10 {
+            group = WIDE_GROUP;
+        }
         let lanes = (group / side_by_side).min(len.div_ceil(4).next_power_of_two());
         let (blocks, steps) = (outputs.div_ceil(group / lanes), len / lanes);
         // A second stage is a launch, which takes as long as a few dozen steps.
-        let chunks = match (GROUPS_PER_UNIT * units / blocks).min(steps) {
-            _ if steps <= 8 || (steps <= 64 && 4 * blocks >= units) => 1,
-            many if FEW_CHUNKS * blocks >= 2 * units => many.min(FEW_CHUNKS),
-            many => many,
-        };
+        let chunks =
+            match (GROUPS_PER_UNIT * units * device.group_size() / group / blocks).min(steps) {
+                _ if steps <= 8 || (steps <= 64 && 4 * blocks >= units) => 1,
+                many if FEW_CHUNKS * blocks >= 2 * units => many.min(FEW_CHUNKS),
+                many => many,
+            };
         [lanes, group / lanes, chunks]
     }
 

@@ -188,6 +188,9 @@ impl Lowering<'_> {
     /// to new buffers, in which the chunks of one output lie together.
     fn fold_chunks(&mut self, device: &Device, sharing: Sharing, folds: &[Fold]) -> Range {
         let Sharing { lanes, output_lanes, .. } = sharing;
+        if sharing.group_size() > device.group_size() {
+            self.code.require_group(sharing.group_size());
+        }
         let (lane_shift, output_shift) =
             if sharing.inner == 1 { (0, lanes.ilog2()) } else { (output_lanes.ilog2(), 0) };
         let [lane_shift, output_shift] =
@@ -250,6 +253,12 @@ impl Lowering<'_> {
                 let bytes = sharing.outputs * sharing.chunks * elem.bytes();
                 let buffer = self.bind(Binding::Fresh { bytes, node: None }, elem, true);
                 self.code.statement("$0[$1] = $2;", &[buffer, place, value]);
+            }
+            if sharing.outputs == 1 && fold.may_end_on_host() {
+                let elem = fold.source.elem();
+                let mailbox =
+                    self.bind(Binding::Mailbox(sharing.chunks * elem.bytes()), elem, true);
+                self.code.statement("$0[$1] = $2;", &[mailbox, place, partial.value]);
             }
         }
         self.code.close();

@@ -10,7 +10,7 @@ use crate::codegen::{Arguments, KERNEL_NAME, Program};
 use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result};
 use crate::profile;
-use crate::runtime::{Arg, Attachment, Buffer, Device, Kernel};
+use crate::runtime::{Arg, Attachment, Buffer, Device, Kernel, Mailbox};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use std::cell::RefCell;
@@ -29,8 +29,17 @@ struct Generated {
 
 impl Attachment for Generated {}
 
-/// The buffers that a kernel wrote and that belong to no node.
-pub(super) type Loose = SmallVec<[Rc<Buffer>; 2]>;
+/// What a kernel wrote that belongs to no node.
+#[derive(Default)]
+pub(super) struct Loose {
+    pub buffers: SmallVec<[Rc<Buffer>; 2]>,
+    pub mailboxes: SmallVec<[Mailbox; 1]>,
+}
+
+enum Bound {
+    Buffer(Rc<Buffer>),
+    Mailbox(Mailbox),
+}
 
 /// Does a task on the graph below `roots`. `None` means that the graph has changed instead, and
 /// the caller must look at it anew and try again.
@@ -60,7 +69,7 @@ fn attempt(roots: &[Array], task: Task, frugal: bool) -> Result<Option<Loose>> {
         }
     };
     match &*plan {
-        Plan::Nothing => Ok(Some(Loose::new())),
+        Plan::Nothing => Ok(Some(Loose::default())),
         Plan::Run(run) => run.launch(&nodes, task, &arguments, token),
         Plan::Needs(places, reason) => {
             let needs: Vec<_> = places.iter().map(|&place| nodes[place].clone()).collect();
@@ -134,26 +143,35 @@ impl Run {
     ) -> Result<Option<Loose>> {
         let Self { kernel, range, bindings, guesses, .. } = self;
         let device = nodes[0].device();
-        let buffer = |binding: &Binding| match (*binding, task) {
-            (Binding::Stored(place), _) => nodes[place].buffer(),
-            (Binding::Target, Task::Write { target, .. }) => Ok(target.clone()),
+        let bind = |binding: &Binding| match (*binding, task) {
+            (Binding::Stored(place), _) => nodes[place].buffer().map(Bound::Buffer),
+            (Binding::Target, Task::Write { target, .. }) => Ok(Bound::Buffer(target.clone())),
             (Binding::Target, _) => unreachable!("only a write has a target"),
-            (Binding::Fresh { bytes, .. }, _) => device.alloc(bytes).map(Rc::new),
-            (Binding::Flags, _) => device.alloc(guesses.len() * size_of::<u64>()).map(Rc::new),
+            (Binding::Fresh { bytes, .. }, _) => {
+                device.alloc(bytes).map(Rc::new).map(Bound::Buffer)
+            }
+            (Binding::Flags, _) => {
+                device.mailbox(guesses.len() * size_of::<u64>()).map(Bound::Mailbox)
+            }
+            (Binding::Mailbox(bytes), _) => device.mailbox(bytes).map(Bound::Mailbox),
         };
-        let buffers: SmallVec<[_; 8]> = bindings.iter().map(buffer).collect::<Result<_>>()?;
+        let bound: SmallVec<[_; 8]> = bindings.iter().map(bind).collect::<Result<_>>()?;
         let scalars = arguments.packed();
         let by_value = Arg::Bytes(bytemuck::cast_slice(&scalars));
-        let args: SmallVec<[_; 9]> =
-            buffers.iter().map(|buffer| Arg::Buffer(buffer)).chain([by_value]).collect();
+        let args = bound.iter().map(|bound| match bound {
+            Bound::Buffer(buffer) => Arg::Buffer(buffer),
+            Bound::Mailbox(mailbox) => Arg::Mailbox(mailbox),
+        });
+        let args: SmallVec<[_; 9]> = args.chain([by_value]).collect();
         let (label, bytes) =
             if profile::is_running() { describe(nodes, bindings) } else { Default::default() };
         let launch = || device.launch_unprofiled(kernel, *range, &args);
         device.profiled("kernel", || label, bytes, launch)?;
         drop(args);
 
-        if let Some(position) = bindings.iter().position(|binding| *binding == Binding::Flags) {
-            let flags = device.download::<u64>(&buffers[position], 0..guesses.len())?;
+        let flags = bindings.iter().zip(&bound).find(|pair| *pair.0 == Binding::Flags);
+        if let Some((_, Bound::Mailbox(flags))) = flags {
+            let flags = device.collect::<u64>(flags, guesses.len())?;
             // Flags after the first wrong guess were raised, or not, on wrong values.
             for (&place, flag) in guesses.iter().zip(flags) {
                 if flag == flag_token {
@@ -165,12 +183,15 @@ impl Run {
             }
         }
         nodes.iter().for_each(|node| node.computed.set(node.as_constant().is_none()));
-        let mut loose = Loose::new();
-        for (binding, buffer) in bindings.iter().zip(buffers) {
-            match *binding {
-                Binding::Fresh { node: Some(place), .. } => nodes[place].store(buffer),
-                Binding::Fresh { node: None, .. } => loose.push(buffer),
-                Binding::Stored(_) | Binding::Target | Binding::Flags => {}
+        let mut loose = Loose::default();
+        for pair in bindings.iter().zip(bound) {
+            match pair {
+                (&Binding::Fresh { node: Some(place), .. }, Bound::Buffer(buffer)) => {
+                    nodes[place].store(buffer)
+                }
+                (Binding::Fresh { .. }, Bound::Buffer(buffer)) => loose.buffers.push(buffer),
+                (Binding::Mailbox(_), Bound::Mailbox(mailbox)) => loose.mailboxes.push(mailbox),
+                _ => {}
             }
         }
         Ok(Some(loose))

@@ -59,12 +59,12 @@ impl Array {
         }
         let sharing = Sharing::new(&self.device, 1, self.len(), 1);
         let total = [self.cast(Elem::U32).fold_all(&SUM)];
-        let chunk_counts = loop {
+        let (chunk_counts, mailbox) = loop {
             if let Some(mut loose) = job::run(&total, Task::Reduce(sharing, Some(self)))? {
-                break loose.remove(0);
+                break (loose.buffers.remove(0), loose.mailboxes.remove(0));
             }
         };
-        let counts = self.device.download::<u32>(&chunk_counts, 0..sharing.chunks)?;
+        let counts = self.device.collect::<u32>(&mailbox, sharing.chunks)?;
         let count = counts.iter().sum::<u32>() as usize;
         let tally = Rc::new(Tally { count, sharing, chunk_counts, positions: OnceCell::new() });
         self.tally.replace(Some(tally.clone()));

@@ -63,6 +63,8 @@ pub(super) enum Binding {
         node: Option<usize>,
     },
     Flags,
+    /// So many bytes for the host to collect.
+    Mailbox(usize),
 }
 
 /// A scalar argument that differs from launch to launch.

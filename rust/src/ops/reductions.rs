@@ -44,5 +44,11 @@ pub static LEAST: Reduction = Reduction {
 // Norms keep a NaN, where `max` and `min` skip it.
 static GREATER_OR_NAN: Op = Op { real: "$0 > $1 || $0 != $0 ? $0 : $1", ..MAX };
 static LESSER_OR_NAN: Op = Op { real: "$0 < $1 || $0 != $0 ? $0 : $1", ..MAX };
-pub static PEAK: Reduction = folding(&GREATER_OR_NAN, |_| Scalar::real(f64::NEG_INFINITY));
-pub static TROUGH: Reduction = folding(&LESSER_OR_NAN, |_| Scalar::real(f64::INFINITY));
+pub static PEAK: Reduction = Reduction {
+    on_host: Some(|a, b| if a > b || a.is_nan() { a } else { b }),
+    ..folding(&GREATER_OR_NAN, |_| Scalar::real(f64::NEG_INFINITY))
+};
+pub static TROUGH: Reduction = Reduction {
+    on_host: Some(|a, b| if a < b || a.is_nan() { a } else { b }),
+    ..folding(&LESSER_OR_NAN, |_| Scalar::real(f64::INFINITY))
+};

@@ -36,6 +36,8 @@ pub struct DeviceInfo {
     /// The device works in the host's memory, so a transfer needs no staging.
     pub unified_memory: bool,
     pub fp64: bool,
+    /// Its platform, if that has `cl_nv_create_buffer`.
+    pub(super) creates_host_buffers: Option<Raw>,
     /// Single-precision division and square root can be asked to round correctly.
     pub exact_single_division: bool,
     pub memory_bytes: usize,
@@ -66,6 +68,10 @@ impl DeviceInfo {
             version: device.version()?,
             is_cpu,
             unified_memory: device.host_unified_memory().unwrap_or(is_cpu),
+            creates_host_buffers: device
+                .extensions()?
+                .contains("cl_nv_create_buffer")
+                .then_some(device.platform()?),
             fp64: match device.double_fp_config() {
                 // Some devices without doubles do not know the question.
                 Err(ClError(CL_INVALID_VALUE)) => false,

@@ -1,7 +1,8 @@
 //! Compiling and launching kernels. Generated and fixed sources take this one path.
 
 use super::cl::{KernelHandle, Program, Raw, call, create, failure};
-use super::{Buffer, Device, Image, cache, relay};
+use super::relay::{Command, Launch};
+use super::{Buffer, Device, Image, Mailbox, cache};
 use crate::error::{Error, Result};
 use crate::{profile, stats};
 use opencl3::error_codes::CL_BUILD_PROGRAM_FAILURE;
@@ -37,6 +38,7 @@ pub enum Arg<'a> {
     /// A scalar, vector or struct, passed by value.
     Bytes(&'a [u8]),
     Image(&'a Image),
+    Mailbox(&'a Mailbox),
     /// So many bytes of local memory.
     Local(usize),
 }
@@ -51,6 +53,7 @@ impl<'a> Arg<'a> {
         let handle = match *self {
             Self::Buffer(buffer) => buffer.raw(),
             Self::Image(image) => image.raw(),
+            Self::Mailbox(mailbox) => mailbox.raw(),
             Self::Bytes(bytes) => return take(bytes.len(), Some(bytes)),
             Self::Local(bytes) => return take(bytes, None),
         };
@@ -59,10 +62,12 @@ impl<'a> Arg<'a> {
 
     /// Until a buffer is used, a driver may not have found memory for it.
     fn unused_buffer(&self) -> Option<&Buffer> {
-        match self {
-            Self::Buffer(buffer) if !buffer.was_used.get() => Some(buffer),
-            _ => None,
-        }
+        let buffer = match *self {
+            Self::Buffer(buffer) => buffer,
+            Self::Mailbox(mailbox) => mailbox.buffer()?,
+            _ => return None,
+        };
+        (!buffer.was_used.get()).then_some(buffer)
     }
 }
 
@@ -134,9 +139,8 @@ impl Device {
         // The relay cannot report a refusal, and on a CPU it would take a core from the kernels.
         let unused = || args.iter().filter_map(Arg::unused_buffer);
         let is_sure = kernel.has_run.get() && !may_be_refused && unused().next().is_none();
-        let job =
-            || relay::Job::new(self.queue.for_relay(), kernel.handle.0, global, group_size, args);
-        if is_sure && !self.info.is_cpu && relay::offer(job) {
+        let launch = || Command::Launch(Launch::new(kernel.handle.0, global, group_size, args));
+        if self.queue.relay_launch(is_sure && !self.info.is_cpu, launch) {
             stats::LAUNCHES.add(1);
             return Ok(());
         }

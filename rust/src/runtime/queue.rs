@@ -3,8 +3,9 @@
 //! A wait inside the driver cannot be interrupted, so one that may be long polls instead. A wait
 //! that fails leaves unknown which commands ran: the device is lost from then on.
 
+use super::DeviceInfo;
 use super::cl::{CommandQueue, Context, Event, Raw, call, create, failure};
-use super::{DeviceInfo, relay};
+use super::relay::{self, Command, Job};
 use crate::error::{Error, Result};
 use opencl3::error_codes::CL_OUT_OF_HOST_MEMORY;
 use opencl3::event::{CL_COMPLETE, CL_EVENT_COMMAND_EXECUTION_STATUS};
@@ -18,6 +19,10 @@ use std::time::{Duration, Instant};
 const COMMANDS_PER_MARKER: usize = 512;
 /// A wait for more commands than this may be long, however little data they touch.
 const BRIEF_COMMANDS: usize = 32;
+/// The relay gains nothing on so few launches between two waits, and delays each wait.
+const FEW_LAUNCHES: usize = 2;
+/// After so many such waits in a row, more are expected.
+const FEW_WAITS: usize = 4;
 const LONGEST_NAP: Duration = Duration::from_millis(10);
 
 /// Gives non-zero once the user has pressed Ctrl-C.
@@ -49,6 +54,13 @@ pub(super) struct Queue {
     brief_bytes: usize,
     /// How long to poll without sleeping. A CPU device needs the core itself.
     spin: Duration,
+    /// No kernel was launched since the last `finish`.
+    is_finished: Cell<bool>,
+    launches_since_wait: Cell<usize>,
+    /// The latest waits in a row that followed few launches.
+    prompt_waits: Cell<usize>,
+    /// The relay gave the last command. The driver is slow to change threads, so it gives the wait too.
+    is_relayed: Cell<bool>,
     fate: Arc<Fate>,
     handle: CommandQueue,
 }
@@ -60,9 +72,17 @@ impl Queue {
             marker: RefCell::default(),
             since_marker: Cell::new(0),
             backlog_bytes: Cell::new(0),
-            brief_bytes: if info.is_cpu { 32 << 20 } else { 256 << 20 },
+            brief_bytes: match (info.is_cpu, apart) {
+                (true, _) => 32 << 20,
+                (_, false) => 256 << 20,
+                (_, true) => 1 << 30,
+            },
             spin: Duration::from_micros(if apart { 50_000 } else { 200 }),
 
+            is_finished: Cell::new(true),
+            launches_since_wait: Cell::new(0),
+            prompt_waits: Cell::new(FEW_WAITS),
+            is_relayed: Cell::new(false),
             fate: Arc::default(),
             handle: CommandQueue(create!(clCreateCommandQueue(context.0, info.id, 0))?),
         })
@@ -71,12 +91,39 @@ impl Queue {
     pub fn raw(&self) -> Raw {
         // A library makes its OpenCL calls itself.
         relay::wait_until_idle();
+        self.is_relayed.set(false);
 
         self.handle.0
     }
 
-    pub fn for_relay(&self) -> (Raw, Arc<Fate>) {
-        (self.handle.0, self.fate.clone())
+    /// Counts a launch, and returns whether the relay has taken it. It takes only a `sure` one.
+    pub fn relay_launch(&self, sure: bool, launch: impl FnOnce() -> Command) -> bool {
+        self.is_finished.set(false);
+        self.launches_since_wait.update(|launches| launches + 1);
+        let pays =
+            self.prompt_waits.get() < FEW_WAITS || self.launches_since_wait.get() > FEW_LAUNCHES;
+        sure && pays && self.relay(launch)
+    }
+
+    /// Returns whether the relay has taken a command that is about to be waited for.
+    pub fn relay_brief(&self, command: impl FnOnce() -> Command) -> bool {
+        self.is_relayed.get() && !self.may_take_long() && self.relay(command)
+    }
+
+    fn relay(&self, command: impl FnOnce() -> Command) -> bool {
+        let job = || Job { queue: self.handle.0, fate: self.fate.clone(), command: command() };
+        self.is_relayed.set(relay::offer(job));
+        self.is_relayed.get()
+    }
+
+    /// Every launch so far has ended, or will have before the caller goes on.
+    fn note_wait(&self) {
+        self.backlog_bytes.set(0);
+        match self.launches_since_wait.take() {
+            0 => {}
+            1..=FEW_LAUNCHES => self.prompt_waits.update(|waits| waits + 1),
+            _ => self.prompt_waits.set(0),
+        }
     }
 
     pub fn check_alive(&self) -> Result<()> {
@@ -118,7 +165,7 @@ impl Queue {
     /// Waits for a command behind which no kernel is queued.
     pub fn wait(&self, event: &Event) -> Result<()> {
         self.wait_for_older(event)?;
-        self.backlog_bytes.set(0);
+        self.note_wait();
         Ok(())
     }
 
@@ -128,15 +175,26 @@ impl Queue {
         if self.may_take_long() {
             self.poll(&self.mark()?)?;
         }
-        self.backlog_bytes.set(0);
+        self.note_wait();
         self.since_marker.set(0);
         Ok(())
     }
 
     pub fn finish(&self) -> Result<()> {
-        let polls = self.may_take_long();
+        self.check_alive()?;
+        if self.relay_brief(|| Command::Finish) {
+            relay::wait_until_idle();
+        } else if !self.may_take_long() {
+            self.vital(call!(clFinish(self.raw())))?;
+        }
         self.prepare_to_block()?;
-        if polls { Ok(()) } else { self.vital(call!(clFinish(self.raw()))) }
+        self.is_finished.set(true);
+        Ok(())
+    }
+
+    /// As `finish`, but free if no kernel was launched since the last one.
+    pub fn wait_for_kernels(&self) -> Result<()> {
+        if self.is_finished.get() { self.check_alive() } else { self.finish() }
     }
 
     /// Finds out whether a failed call has taken the device with it.

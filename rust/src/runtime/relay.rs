@@ -7,10 +7,14 @@ use super::Arg;
 use super::cl::{Raw, call};
 use super::kernel::enqueue;
 use super::queue::Fate;
-use crate::error::Result;
+use super::transfer::read;
+use crate::error::{Error, Result};
 use arrayvec::ArrayVec;
+use opencl3::error_codes::CL_OUT_OF_HOST_MEMORY;
 use smallvec::SmallVec;
 use std::cell::Cell;
+use std::ops::Range;
+use std::ptr::null_mut;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::sync::{Arc, LazyLock};
@@ -36,10 +40,29 @@ thread_local! {
     static LAST_OFFER: Cell<Option<Instant>> = const { Cell::new(None) };
 }
 
-/// A launch that borrows nothing.
+/// A command that borrows nothing.
 pub(super) struct Job {
-    queue: Raw,
-    fate: Arc<Fate>,
+    pub queue: Raw,
+    pub fate: Arc<Fate>,
+    pub command: Command,
+}
+
+// SAFETY: OpenCL handles may cross threads, and no other call uses or releases them meanwhile.
+unsafe impl Send for Job {}
+
+#[expect(clippy::large_enum_variant, reason = "most are launches, and a box would cost each")]
+pub(super) enum Command {
+    Launch(Launch),
+    /// Into pinned memory.
+    Read {
+        buffer: Raw,
+        bytes: Range<usize>,
+        target: *mut u8,
+    },
+    Finish,
+}
+
+pub(super) struct Launch {
     kernel: Raw,
     global: ArrayVec<usize, 3>,
     group: ArrayVec<usize, 3>,
@@ -48,17 +71,8 @@ pub(super) struct Job {
     values: SmallVec<[u8; 256]>,
 }
 
-// SAFETY: OpenCL handles may cross threads, and no other call uses or releases them meanwhile.
-unsafe impl Send for Job {}
-
-impl Job {
-    pub fn new(
-        (queue, fate): (Raw, Arc<Fate>),
-        kernel: Raw,
-        global: &[usize],
-        group: &[usize],
-        args: &[Arg],
-    ) -> Self {
+impl Launch {
+    pub fn new(kernel: Raw, global: &[usize], group: &[usize], args: &[Arg]) -> Self {
         let mut values = SmallVec::new();
         let copy = |arg: &Arg| {
             arg.with_value(|size, value| {
@@ -68,29 +82,47 @@ impl Job {
         };
         let sizes = args.iter().map(copy).collect();
         let [global, group] = [global, group].map(|range| range.iter().copied().collect());
-        Self { queue, fate, kernel, global, group, sizes, values }
+        Self { kernel, global, group, sizes, values }
     }
 
-    fn run(&self) -> Result<()> {
-        self.fate.check()?;
+    fn enqueue(&self, queue: Raw) -> Result<()> {
         let mut rest = &self.values[..];
         let arg = |&(size, is_local): &(u32, bool)| match is_local {
             true => Arg::Local(size as usize),
             false => Arg::Bytes(rest.split_off(..size as usize).unwrap_or_default()),
         };
         let args: SmallVec<[_; 12]> = self.sizes.iter().map(arg).collect();
-        let launch = || enqueue(self.queue, self.kernel, &self.global, &self.group, &args);
+        enqueue(queue, self.kernel, &self.global, &self.group, &args)
+    }
+}
+
+impl Job {
+    fn run(&self) -> Result<()> {
+        self.fate.check()?;
+        let queue = self.queue;
+        let finish = || call!(clFinish(queue));
+        let attempt = || match &self.command {
+            Command::Launch(launch) => launch.enqueue(queue),
+            Command::Read { buffer, bytes, target } => {
+                read(queue, *buffer, bytes, *target, null_mut())
+            }
+            Command::Finish => finish(),
+        };
+        let is_wait = matches!(self.command, Command::Finish);
         // The caller has gone on, so this is the last chance. A shortage may pass with the queue.
-        launch().or_else(|_| call!(clFinish(self.queue)).and_then(|()| launch()))?;
+        attempt().or_else(|error| match error {
+            Error::OpenCl { code, .. } if is_wait && code != CL_OUT_OF_HOST_MEMORY => Err(error),
+            _ => finish().and_then(|()| attempt()),
+        })?;
         // If this fails, so will the next wait.
-        if UNFINISHED.load(Ordering::Relaxed) == 1 {
-            call!(clFlush(self.queue)).ok();
+        if !is_wait && UNFINISHED.load(Ordering::Relaxed) == 1 {
+            call!(clFlush(queue)).ok();
         }
         Ok(())
     }
 }
 
-/// Returns whether the relay takes the launch. If it does and the launch fails, the device is lost.
+/// Returns whether the relay takes the job. If it does and the job fails, the device is lost.
 pub(super) fn offer(job: impl FnOnce() -> Job) -> bool {
     let Some(jobs) = JOBS.as_ref() else { return false };
     if IS_AWAKE.load(Ordering::Relaxed) {

@@ -7,6 +7,7 @@
 
 use super::cl::{Event, Mem, Raw, call, create};
 use super::queue::Queue;
+use super::relay::Command;
 use super::{Buffer, Device};
 use crate::error::Result;
 use crate::{profile, stats};
@@ -29,14 +30,14 @@ const ALIGN_BYTES: usize = 256;
 const MAX_UPLOADS_IN_FLIGHT: usize = 256;
 
 /// Device memory that the host can address until this is dropped.
-struct Mapping {
-    start: *mut u8,
+pub(super) struct Mapping {
+    pub start: *mut u8,
     mem: Raw,
     queue: Rc<Queue>,
 }
 
 impl Mapping {
-    fn new(queue: &Rc<Queue>, mem: Raw, flags: u64, bytes: Range<usize>) -> Result<Self> {
+    pub fn new(queue: &Rc<Queue>, mem: Raw, flags: u64, bytes: Range<usize>) -> Result<Self> {
         queue.prepare_to_block()?;
         let start = create!(clEnqueueMapBuffer(
             queue.raw(),
@@ -139,6 +140,14 @@ impl Staging {
         drain: &mut dyn FnMut(usize, &[u8]),
     ) -> Result<()> {
         let queue = self.mapping.queue.clone();
+        let target = self.mapping.start;
+        let command = || Command::Read { buffer: buffer.raw(), bytes: bytes.clone(), target };
+        if bytes.len() <= SMALL_STAGING_BYTES && queue.relay_brief(command) {
+            queue.finish()?;
+            // SAFETY: the ring is this long, and every command has ended.
+            drain(0, unsafe { self.mapping.bytes(0..bytes.len()) });
+            return Ok(());
+        }
         let pieces: Vec<_> = pieces(bytes.clone()).collect();
         let slots = STAGING_BYTES / PIECE_BYTES.end;
         let slot =
@@ -147,17 +156,8 @@ impl Staging {
         for (k, piece) in pieces.iter().enumerate() {
             while requested < pieces.len().min(k + slots) {
                 let mut event = null_mut();
-                call!(clEnqueueReadBuffer(
-                    queue.raw(),
-                    buffer.raw(),
-                    CL_NON_BLOCKING,
-                    pieces[requested].start,
-                    pieces[requested].len(),
-                    self.mapping.start.wrapping_add(slot(requested).start).cast(),
-                    0,
-                    null(),
-                    &mut event,
-                ))?;
+                let target = self.mapping.start.wrapping_add(slot(requested).start);
+                read(queue.raw(), buffer.raw(), &pieces[requested], target, &raw mut event)?;
                 self.in_flight.push_back((slot(requested), Event(event)));
                 requested += 1;
             }
@@ -170,6 +170,18 @@ impl Staging {
         }
         Ok(())
     }
+}
+
+/// Queues a copy to pinned memory.
+pub(super) fn read(
+    queue: Raw,
+    buffer: Raw,
+    bytes: &Range<usize>,
+    target: *mut u8,
+    event: *mut Raw,
+) -> Result<()> {
+    let (start, len, target) = (bytes.start, bytes.len(), target.cast());
+    call!(clEnqueueReadBuffer(queue, buffer, CL_NON_BLOCKING, start, len, target, 0, null(), event))
 }
 
 fn keep_awake_for(piece: &Range<usize>) {
