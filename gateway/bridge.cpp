@@ -6,6 +6,7 @@
 #include "double.hxx"
 #include "implicitlist.hxx"
 #include "int.hxx"
+#include "ones.hpp"
 #include "polynom.hxx"
 #include "scilabWrite.hxx"
 #include "sparse.hxx"
@@ -224,6 +225,7 @@ void Arguments::add(Type* value, int references) {
         argument.elem = matrix->isComplex() ? Elem::C64 : elem;
         argument.rank = static_cast<size_t>(matrix->getDims());
         argument.dims = matrix->getDimsArray();
+        argument.uniform = ones::is_kept(value);
         argument.real = matrix->get();
         argument.imag = reinterpret_cast<const double*>(matrix->getImg());
         if (argument.kind == Kind::Identity) {

@@ -9,6 +9,7 @@
 #include "internals.hpp"
 #include "list.hxx"
 #include "macro_file.hpp"
+#include "ones.hpp"
 #include "string.hxx"
 #include "value.hpp"
 
@@ -119,6 +120,9 @@ ReturnValue dispatch(const std::wstring& name, const Entry* entry, typed_list& i
     const Role role = entry ? entry->role : Role::Replaces;
     if (!GpuValue::any_alive() && role != Role::CallsBack) return original(in, named, out);
 
+    // Only operators are trusted never to write into an operand.
+    if (std::any_of(in.begin(), in.end(), ones::is_kept)) ones::forget();
+
     if (entry && named.empty() && std::any_of(in.begin(), in.end(), GpuValue::from)) {
         Values results;
         const Status status = guarded([&] { return call_with(*entry, in, outputs, results); });
@@ -166,7 +170,7 @@ ReturnValue dispatch(const std::wstring& name, const Entry* entry, typed_list& i
     return status;
 }
 
-class WrappedBuiltin final : public types::Function {
+class WrappedBuiltin : public types::Function {
 public:
     WrappedBuiltin(types::Function* original, const Entry* entry)
         : Function(original->getName(), original->getFunc(), original->getDeps(), original->getModule()),
@@ -181,6 +185,22 @@ public:
 private:
     types::Function* original;
     const Entry* entry;
+};
+
+class WrappedOnes final : public WrappedBuiltin {
+public:
+    using WrappedBuiltin::WrappedBuiltin;
+
+    ReturnValue call(typed_list& in, optional_list& named, int outputs, typed_list& out) override {
+        const bool is_usual = in.size() == 2 && named.empty() && outputs <= 1;
+        if (Type* known = is_usual ? ones::find(in) : nullptr) {
+            out.push_back(known);
+            return OK;
+        }
+        const ReturnValue status = WrappedBuiltin::call(in, named, outputs, out);
+        if (is_usual && status == OK && out.size() == 1) ones::offer(out[0]);
+        return status;
+    }
 };
 
 // Still a library macro to `type`, `macr2tree` and the rest.
@@ -245,6 +265,7 @@ void wrap_scilab() {
         // An overload of another type may well store a GPU matrix in it.
         if (entry ? entry->role == Role::Transparent : original->getName()[0] == L'%') return nullptr;
         if (original->isMacroFile()) return new WrappedMacro(original->getAs<types::MacroFile>(), entry);
+        if (original->getName() == L"ones") return new WrappedOnes(original->getAs<types::Function>(), entry);
         return new WrappedBuiltin(original->getAs<types::Function>(), entry);
     });
 }

@@ -6,6 +6,7 @@
 #include "host.hpp"
 #include "indexing.hpp"
 #include "internals.hpp"
+#include "ones.hpp"
 #include "string.hxx"
 #include "version.h"
 
@@ -31,6 +32,7 @@ GpuValue::~GpuValue() {
     last_saved().shrink(0);
     if (older) older->newer = newer;
     (newer ? newer->older : newest) = older;
+    if (!any_alive()) ones::forget();
 }
 
 void GpuValue::set_dims(int rank, const int* dims) {

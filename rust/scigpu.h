@@ -88,6 +88,8 @@ struct Argument {
   Elem elem;
   /// Nothing uses the ID after a successful call, except to release it.
   bool temporary;
+  /// The elements of a matrix are known to be equal.
+  bool uniform;
   uint64_t id;
   size_t rank;
   const int32_t *dims;

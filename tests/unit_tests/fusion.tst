@@ -110,3 +110,19 @@ check_on_device([
 "r = list(); for c = [1, -1, 4, -9], r($+1) = gpuGet(sqrt(P([1 2 3]) * c)); end"
 "r = []; for k = 1:4, x = P([1 2; 3 4] * k); y = x; if k > 2 then y = P([5 6; 7 8]); end; r = [r; gpuGet(x - y)]; end"
 ]);
+
+// The elements of a small matrix take one download, and a GPU index one kernel to check.
+small = gpuArray(1:9);
+assert_checkequal(cost_of("for k = 1:9, x = small(k); end").downloaded, 72);
+index = gpuArray(30:-1:1);
+check_cost("r = A(index, :)", 1);
+check_cost("r = A(index(1:5), :)", 0);
+
+// Long vectors of ones are shared while there are GPU values, but stay values.
+n = 5000;
+[first, second] = (ones(n, 1), ones(n, 1));
+first(1) = 7;
+second(2) = 8;
+assert_checkequal([sum(first), sum(second), sum(ones(n, 1)), sum(-ones(n, 1)), sum(ones(n, 1))], [n + 6, n + 7, n, -n, n]);
+assert_checkequal([size(ones(1, n)), size(ones(n, 1)), size(ones(n, 2)), size(matrix(ones(n, 1), 2, -1)), size(ones(n, 1))], [1 n n 1 n 2 2 n/2 n 1]);
+check_on_device("x = ones(5000, 1); x(3) = 2; r = x * P([1 2]) + ones(5000, 1) * P([3 4])");

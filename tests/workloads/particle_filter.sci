@@ -26,13 +26,14 @@ function out = particle_filter_run(in, put)
     F = [1, 0, 1, 0; 0, 1, 0, 1; 0, 0, 1, 0; 0, 0, 0, 1];
     G = 0.15*[0.5, 0; 0, 0.5; 1, 0; 0, 1];
 
-    X = repmat([60, 40, 1.5, 0], n, 1) + noise*diag([2, 2, 0.4, 0.4]);
+    places = put((1:n)');
+    X = repmat(put([60, 40, 1.5, 0]), n, 1) + noise*diag([2, 2, 0.4, 0.4]);
     logw = zeros(X(:, 1));
     out = zeros(steps, 6);
     for t = 1:steps
         // Each step takes the table of noise from another row on.
         s = modulo(7919*t, n);
-        X = X*F' + noise([s+1:n, 1:s], 1:2)*G';
+        X = X*F' + circshift(noise(:, 1:2), -s, 1)*G';
 
         dr = sqrt(X(:, 1).^2 + X(:, 2).^2) - in.ranges(t);
         db = atan(X(:, 2), X(:, 1)) - in.bearings(t);
@@ -51,7 +52,7 @@ function out = particle_filter_run(in, put)
             tickets = round(1000*likelihood);
             alive = find(tickets > 0);
             edges = [0; cumsum(tickets(alive))];
-            draws = floor(((1:n)' - 0.5)*edges($)/n) + 0.5;
+            draws = floor((places - 0.5)*edges($)/n) + 0.5;
             X = X(alive(dsearch(draws, edges)), :);
             logw = zeros(logw);
         end

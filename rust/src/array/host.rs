@@ -27,6 +27,8 @@ pub struct Host<'a> {
     pub real: &'a [u8],
     /// Empty unless it is complex.
     pub imag: &'a [f64],
+    /// Its elements are known to be equal.
+    pub uniform: bool,
 }
 
 /// The memory of a new regular matrix.
@@ -115,7 +117,7 @@ impl Host<'_> {
     /// As `upload`, but a scalar, `zeros(m, n)` or `ones(m, n)` becomes a constant of the kernel.
     pub fn operand(&self, device: &Rc<Device>, single: bool) -> Result<Array> {
         let uniform = |bytes: &[u8], size: usize| {
-            bytes.len() <= size || bytes[size..] == bytes[..bytes.len() - size]
+            self.uniform || bytes.len() <= size || bytes[size..] == bytes[..bytes.len() - size]
         };
         if self.len() > 0
             && uniform(self.real, host_bytes(self.elem))

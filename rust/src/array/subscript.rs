@@ -4,7 +4,7 @@
 use super::host::Host;
 use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result};
-use crate::graph::{Array, Axis, IndexFacts, Layout, Pick, evaluate_all};
+use crate::graph::{Array, Axis, IndexFacts, Layout, Pick};
 use crate::ops::functions::ISNAN;
 use crate::ops::operators::SELECT;
 use crate::ops::reductions::{GREATEST, LEAST};
@@ -169,10 +169,8 @@ fn greatest_position(list: &Array) -> Result<usize> {
         &[&Array::map(&ISNAN, &[&list])?, &list.scalar_like(Scalar::ZERO), &list],
     )?;
     let ends = [&LEAST, &GREATEST].map(|reduction| values.fold_all(reduction));
-    evaluate_all(&ends)?;
-    let both = super::host::numbers(&super::concat::concatenate(&ends, 0)?)?;
-    position(both[0])?;
-    Ok(position(both[1])? as usize)
+    position(ends[0].scalar_beside(&ends[1..])?.parts().0)?;
+    Ok(position(ends[1].scalar()?.parts().0)? as usize)
 }
 
 pub fn counts(subscripts: &[Subscript]) -> Dims {

@@ -1,7 +1,7 @@
 //! Constructors of pending nodes. None launches a kernel, except to settle a doubtful type.
 
 use super::fold::Fold;
-use super::node::{Array, Expr, Inputs};
+use super::node::{Array, Expr, IndexFacts, Inputs};
 use super::{Layout, Piece};
 use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result};
@@ -122,10 +122,17 @@ impl Array {
         } else if !layout.covers(self.len()) {
             self.settle_guesses()?;
         }
-        Ok(match self.as_constant() {
+        let view = match self.as_constant() {
             Some(value) => Self::constant(&self.device, shape, value, self.elem()),
             None => Self::pending(&self.device, shape, Expr::View(self.clone(), layout)),
-        })
+        };
+        let facts = self.index_facts.get();
+        view.index_facts.set(facts.map(|facts| IndexFacts {
+            tight: false,
+            distinct: false,
+            ..facts
+        }));
+        Ok(view)
     }
 
     /// The same elements in the same order; `shape` must have as many.

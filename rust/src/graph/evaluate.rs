@@ -41,6 +41,12 @@ impl Array {
 
     /// As `buffer`, but a slice, transpose or repetition of something else is not copied.
     pub fn strided(&self) -> Result<Strided> {
+        let (whole, offset, strides) = self.within_whole()?;
+        Ok(Strided { buffer: whole.buffer()?, offset, strides })
+    }
+
+    /// The array of which it is a part, and its offset and strides there.
+    pub(super) fn within_whole(&self) -> Result<(Self, usize, Vec<i64>)> {
         self.settle_narrowing()?;
         let mut lowering = Lowering::new(&[]);
         let mut index = crate::codegen::Index::default();
@@ -77,12 +83,8 @@ impl Array {
             }
             (node, index) = (source, found);
         }
-        drop(lowering);
-        Ok(Strided {
-            buffer: node.buffer()?,
-            offset: index.offset as usize,
-            strides: coordinates.iter().map(|each| index.weight_of(each)).collect(),
-        })
+        let strides = coordinates.iter().map(|each| index.weight_of(each)).collect();
+        Ok((node, index.offset as usize, strides))
     }
 
     fn is_view_of_stored(&self) -> bool {

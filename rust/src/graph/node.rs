@@ -11,7 +11,7 @@ use crate::ops::Op;
 use crate::runtime::{Buffer, Device};
 use crate::shape::{Dims, Shape};
 use smallvec::SmallVec;
-use std::cell::{Cell, Ref, RefCell};
+use std::cell::{Cell, OnceCell, Ref, RefCell};
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::rc::{Rc, Weak};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -96,6 +96,8 @@ pub struct Node {
     pub(super) novelties: Cell<u8>,
     pub(super) mark: Cell<u64>,
     place: Cell<u32>,
+    /// Of a small stored node whose elements are read one by one.
+    pub(super) host_copy: OnceCell<Box<[u8]>>,
     pub(super) tally: RefCell<Option<Rc<Tally>>>,
     pub index_facts: Cell<Option<IndexFacts>>,
 }
@@ -179,6 +181,7 @@ impl Array {
             novelties: Cell::new(0),
             mark: Cell::new(0),
             place: Cell::new(0),
+            host_copy: OnceCell::new(),
             tally: RefCell::default(),
             index_facts: Cell::new(None),
         }))

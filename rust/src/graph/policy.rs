@@ -34,7 +34,11 @@ pub(super) fn is_worth_storing(node: &Array, stored: &[Array]) -> bool {
 /// loads are cached, than have another kernel store it.
 pub(super) fn is_cheap_nearby(node: &Array, times: usize) -> bool {
     let prices = Prices { stored: &[], load: NEARBY_LOAD_COST, awaited_load: NEARBY_LOAD_COST };
-    times == 0 || prices.spend(node, KERNEL_COST / times).is_some()
+    // Each further place also takes registers, and is further away.
+    times == 0
+        || prices
+            .spend(node, (2 * KERNEL_COST / times / (times + 1)).max(NEARBY_LOAD_COST + 2))
+            .is_some()
 }
 
 #[derive(Clone, Copy)]

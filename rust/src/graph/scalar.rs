@@ -1,12 +1,15 @@
 //! Reading a 1x1 result. The host takes the last steps of a reduction, since each would cost a
 //! launch on the device, and a kernel to compile.
 
-use super::evaluate::{Strided, take_step};
+use super::evaluate::take_step;
 use super::node::{Array, Expr};
 use crate::elem::{Elem, Scalar};
 use crate::error::Result;
 use crate::ops::functions::SQRT;
 use crate::ops::operators::DIVIDE;
+
+/// So much comes in the time of one element, and spares the waits for its other elements.
+const COPIED_BYTES: usize = 4096;
 
 /// An operation that the host rounds as the device does.
 enum Step {
@@ -18,18 +21,34 @@ enum Step {
 impl Array {
     /// The value of a 1x1 array.
     pub fn scalar(&self) -> Result<Scalar> {
-        if let Some(value) = self.finish_on_host()? {
-            return Ok(value);
-        }
-        let Strided { buffer, offset, .. } = self.strided()?;
-        let size = self.elem().bytes();
-        let bytes = self.device.download::<u8>(&buffer, offset * size..(offset + 1) * size)?;
-        Ok(Scalar::from_bytes(self.elem(), &bytes))
+        self.scalar_beside(&[])
     }
 
-    fn finish_on_host(&self) -> Result<Option<Scalar>> {
+    /// As `scalar`. Its kernel may begin on some of `others` too.
+    pub fn scalar_beside(&self, others: &[Self]) -> Result<Scalar> {
+        if let Some(value) = self.finish_on_host(others)? {
+            return Ok(value);
+        }
+        let (whole, offset, _) = self.within_whole()?;
+        let buffer = whole.buffer()?;
+        let (elem, size) = (self.elem(), self.elem().bytes());
+        let place = offset * size..(offset + 1) * size;
+        if whole.bytes() > COPIED_BYTES {
+            return Ok(Scalar::from_bytes(elem, &self.device.download::<u8>(&buffer, place)?));
+        }
+        let copy = match whole.host_copy.get() {
+            Some(copy) => copy,
+            None => {
+                let bytes = self.device.download::<u8>(&buffer, 0..whole.bytes())?;
+                whole.host_copy.get_or_init(|| bytes.into())
+            }
+        };
+        Ok(Scalar::from_bytes(elem, &copy[place]))
+    }
+
+    fn finish_on_host(&self, others: &[Self]) -> Result<Option<Scalar>> {
         if self.as_fold().is_some() {
-            return self.combine_partials();
+            return self.combine_partials(others);
         }
         let Some((source, step)) = self.last_step() else { return Ok(self.as_constant()) };
         let (re, im) = source.scalar()?.parts();
@@ -57,13 +76,13 @@ impl Array {
         Some((source, step))
     }
 
-    fn combine_partials(&self) -> Result<Option<Scalar>> {
+    fn combine_partials(&self, others: &[Self]) -> Result<Option<Scalar>> {
         self.settle_narrowing()?;
         while let Some(fold) = self.as_fold().filter(|fold| !fold.yields_position) {
             let Some(combine) = fold.reduction.on_host else { break };
             let Some(mailbox) = &fold.mailbox else {
                 drop(fold);
-                take_step(self, &[])?;
+                take_step(self, others)?;
                 continue;
             };
             fn total<T: Copy + Into<f64>>(
