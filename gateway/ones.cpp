@@ -9,7 +9,7 @@
 namespace gateway::ones {
 namespace {
 
-constexpr int MIN_LEN = 1024;
+constexpr int MIN_LEN = 256;
 constexpr size_t MAX_KEPT = 8;
 constexpr long MAX_KEPT_LEN = 1 << 25;
 

@@ -64,7 +64,11 @@ fn gpu_array(call: &mut Call) -> Result<Outputs> {
     let (precision, 1) = precision(call)? else { return Err(Error::wrong_type(1, "A string")) };
     let array = match &call.args[0] {
         _ if sparse::is_sparse(call, 0) => return sparse::gpu_array(call, precision),
-        Value::Host(host) => host.upload(&call.device()?, precision == Some(Elem::F32))?,
+        Value::Host(host) => {
+            // A program begins so. Starting afresh, its second run needs the same kernels as its first.
+            call.session.sites.forget();
+            host.upload(&call.device()?, precision == Some(Elem::F32))?
+        }
         Value::Gpu { array, .. } => array.clone(),
         _ => return Err(Error::wrong_type(0, UPLOADABLE)),
     };

@@ -29,7 +29,7 @@ pub struct Session {
     /// Small pending values whose large sources Scilab has let go. They are computed in a later
     /// call, because a destructor can report no error and may run as Scilab exits.
     pinning: Vec<SmallReader>,
-    sites: Sites,
+    pub(super) sites: Sites,
     /// The IDs among the running call's arguments.
     pub(super) arguments: Vec<u64>,
 }
@@ -82,7 +82,7 @@ impl Session {
     pub fn reset(&mut self) {
         self.handles.clear();
         self.pinning.clear();
-        self.sites = Sites::default();
+        self.sites.forget();
         self.current = None;
         self.started.drain(..).for_each(|device| device.close());
     }

@@ -24,10 +24,13 @@ pub(super) struct Site {
 pub struct Sites(FxHashMap<u64, Rc<Site>>);
 
 impl Sites {
+    pub fn forget(&mut self) {
+        self.0.clear();
+    }
     /// Notes the expression that gave Scilab this array, unless an earlier one did.
     pub fn note_result(&mut self, array: &Array, key: u64) {
         if self.0.len() == MAX_SITES {
-            self.0.clear();
+            self.forget();
         }
         let site = || Rc::new(Site { key, reads: Cell::default(), forecast: Cell::new(None) });
         array

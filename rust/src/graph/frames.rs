@@ -21,7 +21,7 @@ const TILE: usize = 32;
 impl Lowering<'_> {
     pub fn perform(&mut self, task: Task, roots: &[Array]) -> Range {
         match task {
-            Task::Store | Task::Prepare => self.map(roots),
+            Task::Store | Task::Peek | Task::Prepare => self.map(roots),
             Task::Reduce(sharing, required) => {
                 self.required.extend(required.cloned());
                 let folds: Vec<_> = roots.iter().filter_map(Array::as_fold).collect();

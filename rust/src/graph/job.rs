@@ -86,7 +86,7 @@ fn attempt(roots: &[Array], task: Task, frugal: bool) -> Result<Option<Loose>> {
 fn make_plan(roots: &[Array], nodes: &[Array], task: Task, frugal: bool) -> Result<Plan> {
     let device = roots[0].device();
     let mut lowering = Lowering::new(nodes);
-    lowering.frugal = frugal;
+    lowering.frugal = frugal || matches!(task, Task::Peek);
     let range = lowering.perform(task, roots);
     if lowering.spent {
         return Err(Error::Internal("a matrix was read after it was overwritten".into()));
@@ -182,7 +182,9 @@ impl Run {
                 nodes[place].decide(Guess::Real);
             }
         }
-        nodes.iter().for_each(|node| node.computed.set(node.as_constant().is_none()));
+        if !matches!(task, Task::Peek) {
+            nodes.iter().for_each(|node| node.computed.set(node.as_constant().is_none()));
+        }
         let mut loose = Loose::default();
         for pair in bindings.iter().zip(bound) {
             match pair {

@@ -82,9 +82,12 @@ impl Array {
                 continue;
             }
             let nodes = walk(from_ref(self), Edges::Inputs);
-            let below = |node: &Self| walk(from_ref(node), Edges::Inputs);
             let gain = |node: &Self| {
-                if too_long { weight(&below(node)) } else { stored_bytes(&below(node)).1 }
+                if too_long {
+                    weight(&walk(from_ref(node), Edges::Inputs))
+                } else {
+                    node.pinned_bytes()
+                }
             };
             let enough = |node: &Self| if too_long { limit / 4 } else { node.bytes() };
             let variables = nodes.iter().filter(|node| node.is_held() && node.is_pending());
@@ -179,11 +182,16 @@ impl Array {
         small.map(|reader| SmallReader { reader: reader.downgrade(), since, bytes }).collect()
     }
 
+    /// The bytes that are kept for pending work alone, and that it reads.
+    pub(super) fn pinned_bytes(&self) -> usize {
+        stored_bytes(&walk(from_ref(self), Edges::Inputs)).1
+    }
+
     /// Computes it if that frees much more memory than it takes or, when memory has run out,
     /// any more at all.
     pub fn unpin(&self, memory_is_short: bool) -> Result<()> {
         let allowed = if memory_is_short { self.bytes() } else { self.pinned_allowance() };
-        if self.is_pending() && stored_bytes(&walk(from_ref(self), Edges::Inputs)).1 > allowed {
+        if self.is_pending() && self.pinned_bytes() > allowed {
             profile::because("it kept much memory alive", || self.buffer())?;
         }
         Ok(())

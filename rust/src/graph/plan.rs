@@ -22,6 +22,8 @@ const MAX_PLANS: usize = 1024;
 #[derive(Clone, Copy)]
 pub(super) enum Task<'a> {
     Store,
+    /// As `Store`, of one element of something that is about to be stored too.
+    Peek,
     /// Nothing: only the needs of `Store` are met, and not those of variables.
     Prepare,
     /// Reduce the chunks of these folds, and store this node on the way.
@@ -106,7 +108,7 @@ impl Key {
         // Several nodes may have one buffer.
         let mut buffers = SmallVec::<[_; 16]>::new();
         match task {
-            Task::Store | Task::Prepare => {}
+            Task::Store | Task::Peek | Task::Prepare => {}
             Task::Reduce(sharing, required) => (sharing, required.map(Array::place)).hash(&mut key),
             Task::Write { target, elem, places } => {
                 (elem, places).hash(&mut key);

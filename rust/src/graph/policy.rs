@@ -26,7 +26,7 @@ pub(super) fn is_cheap(node: &Array) -> bool {
 pub(super) fn is_worth_storing(node: &Array, stored: &[Array]) -> bool {
     // It may be needed just once more, by a kernel that reads the same variables anyway.
     let awaited_load = if node.computed.get() { LOAD_COST } else { SHARED_LOAD_COST };
-    Prices { stored, load: LOAD_COST, awaited_load }.spend(node, CHEAP_COST).is_none()
+    Prices { stored, load: LOAD_COST, awaited_load }.spend_on(node, CHEAP_COST).is_none()
         || has_grown(node)
 }
 
@@ -34,11 +34,7 @@ pub(super) fn is_worth_storing(node: &Array, stored: &[Array]) -> bool {
 /// loads are cached, than have another kernel store it.
 pub(super) fn is_cheap_nearby(node: &Array, times: usize) -> bool {
     let prices = Prices { stored: &[], load: NEARBY_LOAD_COST, awaited_load: NEARBY_LOAD_COST };
-    // Each further place also takes registers, and is further away.
-    times == 0
-        || prices
-            .spend(node, (2 * KERNEL_COST / times / (times + 1)).max(NEARBY_LOAD_COST + 2))
-            .is_some()
+    times == 0 || prices.spend(node, (KERNEL_COST / times).max(NEARBY_LOAD_COST + 2)).is_some()
 }
 
 #[derive(Clone, Copy)]
@@ -46,22 +42,24 @@ struct Prices<'a> {
     /// Pending nodes that count as stored.
     stored: &'a [Array],
     load: usize,
-    /// Of a load from a variable that Scilab will read again.
+    /// Of a load for a variable that Scilab will read again.
     awaited_load: usize,
 }
 
 impl Prices<'_> {
     /// What is left of `budget` after computing one element.
     fn spend(&self, node: &Array, budget: usize) -> Option<usize> {
+        let load = if node.is_awaited() { self.awaited_load } else { self.load };
+        Self { load, ..*self }.spend_on(node, budget)
+    }
+
+    /// As `spend`, whether or not the node itself is awaited.
+    fn spend_on(&self, node: &Array, budget: usize) -> Option<usize> {
         let cached = Self { load: CACHED_LOAD_COST, awaited_load: CACHED_LOAD_COST, ..*self };
         let prices = if node.len() == 1 { &cached } else { self };
         let Some(expr) = node.expr().filter(|_| !self.stored.iter().any(|other| other.is(node)))
         else {
-            return budget.checked_sub(if node.is_awaited() {
-                prices.awaited_load
-            } else {
-                prices.load
-            });
+            return budget.checked_sub(prices.load);
         };
         let all = |inputs: &[Array], prices: &Self, budget| {
             inputs.iter().try_fold(budget, |left, input| prices.spend(input, left))

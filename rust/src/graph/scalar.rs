@@ -1,8 +1,10 @@
 //! Reading a 1x1 result. The host takes the last steps of a reduction, since each would cost a
 //! launch on the device, and a kernel to compile.
 
-use super::evaluate::take_step;
+use super::evaluate::{Kind, take_step};
+use super::job;
 use super::node::{Array, Expr};
+use super::plan::Task;
 use crate::elem::{Elem, Scalar};
 use crate::error::Result;
 use crate::ops::functions::SQRT;
@@ -10,6 +12,9 @@ use crate::ops::operators::DIVIDE;
 
 /// So much comes in the time of one element, and spares the waits for its other elements.
 const COPIED_BYTES: usize = 4096;
+
+/// From this length on, computing a matrix takes longer than a launch and a wait do.
+const PEEKED_LEN: usize = 1 << 20;
 
 /// An operation that the host rounds as the device does.
 enum Step {
@@ -30,6 +35,17 @@ impl Array {
             return Ok(value);
         }
         let (whole, offset, _) = self.within_whole()?;
+        if whole.len() >= PEEKED_LEN
+            && !self.device.info.is_cpu
+            && whole.kind() == Kind::Map(whole.len())
+        {
+            // The host waits for this element alone, and goes on while the device computes the rest.
+            while self.is_pending() {
+                job::run(std::slice::from_ref(self), Task::Peek)?;
+            }
+            let value = self.scalar()?;
+            return whole.buffer().map(|_| value);
+        }
         let buffer = whole.buffer()?;
         let (elem, size) = (self.elem(), self.elem().bytes());
         let place = offset * size..(offset + 1) * size;

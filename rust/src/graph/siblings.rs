@@ -41,7 +41,7 @@ pub(super) fn with_siblings(first: &Array, others: &[Array]) -> Vec<Array> {
 }
 
 /// The variables that read the large inputs of a node and are likely to be stored soon anyway, as
-/// the other fields of a simulation are.
+/// the other fields of a simulation are, or that keep alive twice what storing them takes.
 fn variables_beside(root: &Array) -> Vec<Array> {
     let mut open = walk(from_ref(root), Edges::Inputs);
     let mark = root.mark.get();
@@ -54,12 +54,15 @@ fn variables_beside(root: &Array) -> Vec<Array> {
                 continue;
             }
             patience = patience.saturating_sub(1);
-            if user.len() == root.len() && user.is_read_often() && !is_cheap(&user) {
+            if user.len() == root.len() && user.is_awaited() && !is_cheap(&user) {
                 found.push(user);
             } else if 2 * user.len() > root.len() {
                 open.push(user);
             }
         }
     }
+    found.retain(|variable| {
+        variable.is_read_often() || variable.pinned_bytes() >= 2 * variable.bytes()
+    });
     found
 }

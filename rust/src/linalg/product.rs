@@ -83,7 +83,16 @@ fn fused(a: &Array, b: &Array) -> Result<Array> {
         let axes = dims.into_iter().zip(order.map(|axis| strides[axis] as i64));
         factor.view(Shape::new(&dims)?, Layout::strided(0, axes))
     };
-    let terms = multiply(&spread(a, [1, 0, m])?, &spread(b, [0, k, 1])?)?;
+    let (left, right) = (|| spread(a, [1, 0, m]), || spread(b, [0, k, 1]));
+    let is_ones = |factor: &Array| {
+        !factor.elem().is_complex()
+            && factor.as_constant().is_some_and(|value| value.parts().0 == 1.0)
+    };
+    let terms = match (is_ones(a), is_ones(b)) {
+        (true, _) => right()?,
+        (_, true) => left()?,
+        _ => multiply(&left()?, &right()?)?,
+    };
     if k == 1 {
         Ok(terms)
     } else {
