@@ -2,7 +2,7 @@
 
 use crate::elem::{Elem, Scalar};
 use crate::error::Result;
-use crate::graph::{Array, Axis, Layout, Pick, Piece, Span};
+use crate::graph::{Array, Axis, Layout, Pick, Piece};
 use crate::ops::Op;
 use crate::ops::operators::{EQUAL, SELECT, SUBTRACT};
 use crate::runtime::Device;
@@ -89,11 +89,8 @@ pub fn resize(array: &Array, shape: &Shape, padding: &Array) -> Result<Array> {
     if kept == new {
         return Ok(corner);
     }
-    let piece = |counts: &Dims, value, partly_hidden| {
-        let spans = counts.iter().copied().map(Span::whole).collect();
-        Piece { spans, value, partly_hidden }
-    };
-    let pieces = vec![piece(&kept, corner, false), piece(&new, padding.cast(array.elem()), true)];
+    let corner = Piece { partly_hidden: false, ..Piece::background(&kept, corner) };
+    let pieces = vec![corner, Piece::background(&new, padding.cast(array.elem()))];
     Array::assemble(shape.clone(), new, pieces)
 }
 

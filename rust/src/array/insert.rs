@@ -3,10 +3,11 @@
 //! A mask becomes a select. A large region, or one in a matrix that must be copied anyway, becomes
 //! a pending piece, which fuses. A small one is written in place. Every check comes first.
 
+use super::arrange::{broadcast, resize};
 use super::subscript::{Positions, Subscript, Written, counts, layout, resolve_all};
 use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result};
-use crate::graph::{Array, Axis, Layout, Pick, Piece, Span};
+use crate::graph::{Array, Axis, Layout, Pick, Piece, Span, Spans};
 use crate::ops::operators::SELECT;
 use crate::runtime::{Arg, Range};
 use crate::shape::{Dims, Shape, strides};
@@ -152,23 +153,13 @@ fn grow(array: &Array, shape: Shape) -> Result<Array> {
         return Ok(array.clone());
     }
     array.device().check_fits(shape.len(), array.elem())?;
-    let rank = if shape.is_vector() && array.shape().is_vector() { 1 } else { shape.rank() };
-    let (old, new) = (array.shape().seen_through(rank), shape.seen_through(rank));
-    let kept = Piece {
-        spans: old.iter().map(|&dim| Span::whole(dim)).collect(),
-        value: array.clone(),
-        partly_hidden: false,
+    // A vector along a third dimension grows into a column.
+    let old = if array.shape().is_vector() && shape.dims() == [shape.len(), 1] {
+        Shape::column(array.len())?
+    } else {
+        array.shape().clone()
     };
-    let padding = background(&new, array.scalar_like(Scalar::ZERO));
-    Array::assemble(shape, new, vec![kept, padding])
-}
-
-fn background(extents: &[usize], value: Array) -> Piece {
-    Piece {
-        spans: extents.iter().map(|&extent| Span::whole(extent)).collect(),
-        value,
-        partly_hidden: true,
-    }
+    resize(&array.reshape(old), &shape, &array.scalar_like(Scalar::ZERO))
 }
 
 /// Writes the value within the target's present size.
@@ -176,17 +167,18 @@ fn place(target: &Array, subscripts: &[Subscript], value: &Array, last_use: bool
     let extents = target.shape().seen_through(subscripts.len());
     let counts = counts(subscripts);
     let count = Shape::new(&counts)?.len();
-    let in_place =
-        last_use && 2 * count <= target.len() && !fills_columns(target, subscripts, &extents);
     let spans = subscripts.iter().map(|subscript| match subscript.positions {
-        Positions::Even { start, step } if !in_place => {
+        Positions::Even { start, step } => {
             let (count, first) =
                 (subscript.count, start as i64 + step.min(0) * (subscript.count as i64 - 1));
             Some(Span { start: first as usize, step: step.unsigned_abs() as usize, count })
         }
-        _ => None,
+        Positions::Listed { .. } => None,
     });
-    let Some(spans) = spans.collect() else {
+    let is_piece = |spans: &Spans| {
+        !last_use || 2 * count > target.len() || target.awaits_columns(&extents, spans)
+    };
+    let Some(spans) = spans.collect::<Option<_>>().filter(is_piece) else {
         return target.overwritten(
             &layout(subscripts, &extents),
             &last_wins(subscripts, value)?,
@@ -196,21 +188,15 @@ fn place(target: &Array, subscripts: &[Subscript], value: &Array, last_use: bool
     let value = rising(subscripts, value)?;
     if count == target.len() && !target.elem().is_complex() && !target.may_turn_complex() {
         return match value.len() {
-            1 => super::arrange::broadcast(&value, target.shape()),
+            1 => broadcast(&value, target.shape()),
             _ => Ok(value.reshape(target.shape().clone())),
         };
     }
-    let pieces =
-        vec![Piece { spans, value, partly_hidden: false }, background(&extents, target.clone())];
+    let pieces = vec![
+        Piece { spans, value, partly_hidden: false },
+        Piece::background(&extents, target.clone()),
+    ];
     Array::assemble(target.shape().clone(), extents, pieces)
-}
-
-/// Whether it sets whole columns of a matrix that has few and is not computed yet, as when
-/// `zeros` is filled column by column. One kernel then computes them all.
-fn fills_columns(target: &Array, subscripts: &[Subscript], extents: &[usize]) -> bool {
-    let leading = subscripts.iter().zip(extents).rev().skip(1);
-    let whole = leading.clone().all(|(subscript, &extent)| subscript.count == extent);
-    whole && target.is_blank_in_columns(leading.map(|pair| pair.1).product())
 }
 
 /// The value, reversed along each index that counts down.
@@ -252,13 +238,17 @@ fn last_wins(subscripts: &[Subscript], value: &Array) -> Result<Array> {
     value.view(value.shape().clone(), Layout::new(0, axes))
 }
 
+#[derive(PartialEq, Eq, Hash)]
+struct OwnersKernel(&'static str);
+
 /// For each entry of a list, the one-based number of the last entry that equals it.
 fn last_repetitions(list: &Array, bound: usize) -> Result<Array> {
     let (device, list) = (list.device(), list.cast(Elem::U32));
     let (entries, owners, len) =
         (list.buffer()?, device.alloc(bound * Elem::U32.bytes())?, list.len() as u32);
     for name in ["disown", "claim"] {
-        let kernel = device.kernel(name, include_str!("owners.cl"))?;
+        let kernel =
+            device.keyed_kernel(OwnersKernel(name), name, || include_str!("owners.cl").into())?;
         let args = [Arg::Buffer(&entries), Arg::Buffer(&owners), Arg::value(&len)];
         device.launch(&kernel, Range::covering(list.len(), device.group_size()), &args)?;
     }

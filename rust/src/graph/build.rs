@@ -160,12 +160,9 @@ impl Array {
             piece.value.settle_guesses()?;
         }
         // Columns that are set one after the other make one list.
-        if let Some(rest) = pieces.last().map(|rest| rest.value.clone())
-            && let Some(Expr::Pieces(own, earlier)) = rest.expr().as_deref()
-            && *own == extents
-            && rest.is_blank_in_columns(pieces[0].len())
-            && let [first, _] = &pieces[..]
-            && earlier.iter().all(|piece| piece.partly_hidden || first.is_apart_from(piece))
+        if let [first, Piece { value: rest, partly_hidden: true, .. }] = &pieces[..]
+            && rest.awaits_columns(&extents, &first.spans)
+            && let Some(Expr::Pieces(_, earlier)) = rest.clone().expr().as_deref()
         {
             pieces.splice(1.., earlier.iter().cloned());
         }

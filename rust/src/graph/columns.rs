@@ -4,7 +4,7 @@
 //! one after the other, they need no branch, and what they have in common is computed once.
 
 use super::fold::Fold;
-use super::layout::Span;
+use super::layout::{Piece, Span};
 use super::lower::{At, Lowering, Visits};
 use super::node::{Array, Expr};
 use super::policy::is_cheap;
@@ -25,20 +25,24 @@ pub(super) struct Frame {
 
 /// The length of the columns that a node treats one by one, or that it repeats at some cost.
 fn column_len_of(node: &Array) -> Option<usize> {
-    let len = match &*node.expr()? {
+    match &*node.expr()? {
         Expr::Pieces(extents, pieces) => {
-            let axis = extents.iter().rposition(|&extent| extent > 1)?;
-            let is_whole = |(span, &extent): (&Span, _)| *span == Span::whole(extent);
-            let in_columns = |spans: &[Span]| spans[..axis].iter().zip(extents).all(is_whole);
-            let len = extents[..axis].iter().product();
-            pieces.iter().all(|piece| in_columns(&piece.spans)).then_some(len)?
+            pieces.iter().try_fold(0, |_, piece| whole_column_len(extents, &piece.spans))
         }
-        Expr::View(source, layout) if layout.repeats(source.len()) && !is_cheap(source) => {
-            source.len()
+        Expr::View(source, layout) if layout.repeats(source.len()) => {
+            Some(source.len()).filter(|&len| are_few_columns(node.len(), len) && !is_cheap(source))
         }
-        _ => return None,
-    };
-    are_few_columns(node.len(), len).then_some(len)
+        _ => None,
+    }
+}
+
+/// The length of a column, if a region is whole columns of a matrix that has few.
+fn whole_column_len(extents: &[usize], region: &[Span]) -> Option<usize> {
+    let axis = extents.iter().rposition(|&extent| extent > 1)?;
+    let is_whole = |(span, &extent): (&Span, _)| *span == Span::whole(extent);
+    let len = extents[..axis].iter().product();
+    let whole = region[..axis].iter().zip(extents).all(is_whole);
+    (whole && are_few_columns(len * extents[axis], len)).then_some(len)
 }
 
 fn are_few_columns(len: usize, rows: usize) -> bool {
@@ -46,16 +50,18 @@ fn are_few_columns(len: usize, rows: usize) -> bool {
 }
 
 impl Array {
-    /// Whether it is a few columns of this length, constant but for those that were set since.
-    pub fn is_blank_in_columns(&self, len: usize) -> bool {
-        match self.expr().as_deref() {
-            Some(Expr::Const(..)) => are_few_columns(self.len(), len),
-
-            Some(Expr::Pieces(_, pieces)) if column_len_of(self) == Some(len) => pieces
-                .last()
-                .is_some_and(|rest| rest.partly_hidden && rest.value.is_blank_in_columns(len)),
+    /// Whether a region is further columns of a matrix that has yet to be written anyway, as when
+    /// `zeros` is filled column by column. One kernel then writes them all.
+    pub fn awaits_columns(&self, extents: &[usize], region: &[Span]) -> bool {
+        let is_open = match self.expr().as_deref() {
+            Some(Expr::Const(..)) => true,
+            Some(Expr::Pieces(own, pieces)) if own[..] == *extents => {
+                let is_clear = |piece: &Piece| piece.partly_hidden || piece.is_apart_from(region);
+                pieces.iter().all(is_clear) && column_len_of(self).is_some()
+            }
             _ => false,
-        }
+        };
+        is_open && whole_column_len(extents, region).is_some()
     }
 }
 

@@ -139,19 +139,30 @@ impl Span {
     }
 }
 
+/// A region of a matrix.
+pub type Spans = SmallVec<[Span; 3]>;
+
 /// A region of a matrix and what fills it: one value for each element, or one for all.
 #[derive(Clone)]
 pub struct Piece {
-    pub spans: SmallVec<[Span; 3]>,
+    pub spans: Spans,
     pub value: Array,
     /// An earlier piece overlaps this one.
     pub partly_hidden: bool,
 }
 
 impl Piece {
-    pub(super) fn is_apart_from(&self, other: &Self) -> bool {
+    /// What fills an array of these extents wherever no earlier piece does.
+    pub fn background(extents: &[usize], value: Array) -> Self {
+        Self {
+            spans: extents.iter().copied().map(Span::whole).collect(),
+            value,
+            partly_hidden: true,
+        }
+    }
+    pub(super) fn is_apart_from(&self, region: &[Span]) -> bool {
         let before = |a: &Span, b: &Span| a.start + a.reach() <= b.start;
-        self.spans.iter().zip(&other.spans).any(|(a, b)| before(a, b) || before(b, a))
+        self.spans.iter().zip(region).any(|(a, b)| before(a, b) || before(b, a))
     }
     /// The elements of its region, hidden or not.
     pub(super) fn len(&self) -> usize {

@@ -30,6 +30,6 @@ mod traits;
 pub use evaluate::{Strided, evaluate_all};
 pub use forecast::Sites;
 pub use launch::{LaunchArg, launch};
-pub use layout::{Axis, Layout, Pick, Piece, Span};
+pub use layout::{Axis, Layout, Pick, Piece, Span, Spans};
 pub use limits::SmallReader;
 pub use node::{Array, Held, IndexFacts};

@@ -4,6 +4,7 @@
 use super::evaluate::Kind;
 use super::node::{Array, Edges, walk};
 use super::policy::is_cheap;
+use std::rc::Rc;
 use std::slice::from_ref;
 
 /// Each fold of a kernel takes local memory, of which a device may have only 16 KB.
@@ -11,6 +12,8 @@ const MAX_FOLDS: usize = 3;
 const MAX_MAPS: usize = 5;
 /// Siblings are sought among this many of the next arrays, so that a long list takes linear time.
 const MAX_CANDIDATES: usize = 6;
+/// Up to this length a launch takes longer than its kernel, so arrays share one that share no data.
+const SMALL_LEN: usize = 1 << 14;
 /// The search for variables gives up after this many nodes.
 const PATIENCE: usize = 96;
 
@@ -21,8 +24,13 @@ pub(super) fn with_siblings(first: &Array, others: &[Array]) -> Vec<Array> {
         Kind::Map(_) => (MAX_MAPS, variables_beside(first)),
         _ => (MAX_FOLDS, Vec::new()),
     };
+    let is_small = matches!(kind, Kind::Map(..=SMALL_LEN));
     let mut group = vec![first.clone()];
-    let alike = |other: &&Array| other.kind() == kind && !other.traits.get().may_turn_real;
+    let alike = |other: &&Array| {
+        let is_at_home = Rc::ptr_eq(other.device(), first.device())
+            && other.device.check_supports(other.elem()).is_ok();
+        other.kind() == kind && is_at_home && !other.traits.get().may_turn_real
+    };
     for other in others.iter().take(MAX_CANDIDATES).chain(&variables).filter(alike) {
         if group.len() == most {
             break;
@@ -33,7 +41,7 @@ pub(super) fn with_siblings(first: &Array, others: &[Array]) -> Vec<Array> {
             || below.iter().any(|node| node.in_demand.get());
         walk(&group, Edges::Inputs);
         let shared = |node: &Array| node.mark.get() != own_mark && node.as_constant().is_none();
-        if !nested && !shared(other) && below.iter().any(shared) {
+        if !nested && !shared(other) && (is_small || below.iter().any(shared)) {
             group.push(other.clone());
         }
     }
