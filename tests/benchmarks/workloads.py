@@ -1,14 +1,16 @@
 """Times the programs of tests/workloads from upload to download, beside their CuPy twins.
 
-Each side runs all programs in one process that starts with empty kernel caches, the driver's too.
-The device is started first. The peak is the memory that the side's pool then holds.
+Each side runs each program in a process of its own, which starts with empty kernel caches, the
+driver's too. The device is started first. The peak is the memory that the side's pool then holds.
 """
 
 import argparse
 import csv
 import importlib
 import importlib.util
+import itertools
 import math
+import multiprocessing
 import os
 import re
 import runpy
@@ -16,7 +18,7 @@ import statistics
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from typing import NamedTuple
 
 from scilab import HERE, ROOT, quoted, timed_lines
@@ -31,32 +33,36 @@ class Timing(NamedTuple):
     checksum: float = math.nan
 
 
-def time_scilab(side: str, names: list[str], options: argparse.Namespace) -> Iterator[tuple[str, Timing]]:
+def time_scilab(side: str, name: str, options: argparse.Namespace) -> Timing:
     code = [
         f"w_side = {quoted(side)}; w_size = {quoted(options.size)}; w_profile = {int(options.profile)};",
-        f"w_repeat = {options.repeat if side == 'scigpu' else 0}; w_names = [{', '.join(map(quoted, names))}];",
+        f"w_repeat = {options.repeat if side == 'scigpu' else 0}; w_name = {quoted(name)};",
         f"exec({quoted(HERE / 'workloads.sce')}, -1);",
     ]
-    for line in timed_lines(code):
-        name, *numbers = line.split()
-        yield name, Timing(*map(float, numbers))
+    return Timing(*map(float, " ".join(timed_lines(code)).split()))
 
 
-def time_cupy(_side: str, names: list[str], options: argparse.Namespace) -> Iterator[tuple[str, Timing]]:
+def time_cupy(name: str, options: argparse.Namespace) -> Timing:
     cp = importlib.import_module("cupy")
     cp.asarray([1.0, 2.0]).tolist()
-    pool = cp.get_default_memory_pool()
-    for name in names:
-        twin = runpy.run_path(str(FOLDER / f"{name}.py"))
-        given = twin["setup"](options.size)
-        cp.fft.config.get_plan_cache().clear()
-        pool.free_all_blocks()
-        times = []
-        for _ in range(options.repeat + 1):
-            start = time.perf_counter()
-            result = cp.asnumpy(twin["run"](given, cp))
-            times.append(time.perf_counter() - start)
-        yield name, Timing(times[0], statistics.median(times[1:]), pool.total_bytes(), abs(result).sum())
+    twin = runpy.run_path(str(FOLDER / f"{name}.py"))
+    given = twin["setup"](options.size)
+    times = []
+    for _ in range(options.repeat + 1):
+        start = time.perf_counter()
+        result = cp.asnumpy(twin["run"](given, cp))
+        times.append(time.perf_counter() - start)
+    return Timing(times[0], statistics.median(times[1:]), cp.get_default_memory_pool().total_bytes(), abs(result).sum())
+
+
+def time_afresh(side: str, name: str, options: argparse.Namespace) -> Timing:
+    with tempfile.TemporaryDirectory() as empty:
+        caches = ["SCIGPU_CACHE_DIR", "CUPY_CACHE_DIR", "CUDA_CACHE_PATH", "POCL_CACHE_DIR"]
+        os.environ.update({cache: f"{empty}/{cache}" for cache in caches})
+        if side != "cupy":
+            return time_scilab(side, name, options)
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+            return process.submit(time_cupy, name, options).result()
 
 
 def report(names: list[str], timings: dict[tuple[str, str], Timing], output: str | None) -> None:
@@ -94,13 +100,9 @@ def main() -> None:
     names = sorted(path.stem for path in FOLDER.glob("*.sci") if re.search(options.pattern, path.stem))
     sides = [side for side in options.sides.split(",") if side != "cupy" or importlib.util.find_spec("cupy")]
     timings = {}
-    for side in sides:
-        with tempfile.TemporaryDirectory() as empty:
-            caches = ["SCIGPU_CACHE_DIR", "CUPY_CACHE_DIR", "CUDA_CACHE_PATH", "POCL_CACHE_DIR"]
-            os.environ.update({cache: f"{empty}/{cache}" for cache in caches})
-            for name, timing in (time_cupy if side == "cupy" else time_scilab)(side, names, options):
-                print(f"{side:7}{1e3 * timing.warm:10.1f} ms  {name}", file=sys.stderr)
-                timings[side, name] = timing
+    for name, side in itertools.product(names, sides):
+        timing = timings[side, name] = time_afresh(side, name, options)
+        print(f"{side:7}{1e3 * timing.warm:10.2f} ms, first {timing.first:.2f} s  {name}", file=sys.stderr)
     report(names, timings, options.csv)
 
 
