@@ -3,11 +3,12 @@
 //! A `Program` holds structure only and is the key of the compiled kernel. Sizes, offsets and
 //! scalars go into `Arguments`, so other values compile nothing new. No device is involved.
 
+pub mod fixed;
 mod index;
 mod render;
 
 pub use index::Index;
-pub use render::{KERNEL_NAME, with_libraries};
+pub use render::KERNEL_NAME;
 
 use crate::elem::{Elem, Scalar};
 use crate::ops::Few;

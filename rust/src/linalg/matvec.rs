@@ -5,22 +5,16 @@
 
 use super::gemm::Block;
 use crate::array::reduce::{Along, reduce};
-use crate::codegen::with_libraries;
-use crate::elem::Elem;
+use crate::codegen::fixed::{Fixed, defines};
 use crate::error::Result;
 use crate::graph::Array;
 use crate::ops::reductions::SUM;
 use crate::runtime::{Arg, Range};
 use crate::shape::Shape;
 
+const MATVEC: Fixed = Fixed("matvec", &[include_str!("matvec.cl")]);
 /// As many as a compute unit runs at once.
 const GROUPS_PER_UNIT: usize = 4;
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Variant {
-    elem: Elem,
-    along_k: bool,
-}
 
 /// `alpha*a*x` as a column, for an `a` of `m` rows that is stored transposed if `along_k`.
 pub(super) fn multiply(alpha: f64, a: Block, along_k: bool, m: usize, x: &Array) -> Result<Array> {
@@ -32,15 +26,9 @@ pub(super) fn multiply(alpha: f64, a: Block, along_k: bool, m: usize, x: &Array)
     let chunk_len = k.div_ceil(wanted).next_multiple_of(lanes * depth);
     let shape = Shape::new(&[m, k.div_ceil(chunk_len)])?;
 
-    let kernel = device.keyed_kernel(Variant { elem, along_k }, "matvec", || {
-        with_libraries(&format!(
-            "typedef {} T;\n#define GROUP {group}\n#define LANES {lanes}\n#define HELD {held}\n\
-             #define DEPTH {depth}\n#define ALONG_K {}\n{}",
-            elem.cl_name(),
-            u8::from(along_k),
-            include_str!("matvec.cl"),
-        ))
-    })?;
+    let defines =
+        defines![GROUP = group, LANES = lanes, HELD = held, DEPTH = depth, ALONG_K = along_k];
+    let kernel = MATVEC.kernel(device, elem, &defines)?;
     let sums = device.alloc(shape.len() * elem.bytes())?;
     let single = alpha as f32;
     device.launch(

@@ -4,7 +4,7 @@ use super::pattern::Pattern;
 use crate::array::arrange::transpose;
 use crate::array::elementwise::{unary, with_number};
 use crate::array::host::Host;
-use crate::codegen::with_libraries;
+use crate::codegen::fixed::{Fixed, defines};
 use crate::elem::Elem;
 use crate::error::{Error, Result};
 use crate::graph::{Array, Axis, Layout, Pick};
@@ -15,6 +15,7 @@ use crate::shape::Shape;
 use std::cell::OnceCell;
 use std::rc::Rc;
 
+const SOURCE: &[&str] = &[include_str!("sparse.cl")];
 /// The entries that each work-item loads at once.
 const ENTRIES_PER_ITEM: usize = 4;
 /// The columns of a dense factor for which a work-group reuses its entries.
@@ -101,32 +102,39 @@ impl Rows {
         let device = self.values.device();
         let x = x.cast(self.values.elem().promote(x.elem()));
         let (input, values) = (x.buffer()?, self.values.buffer()?);
-        let types = Types { values: self.values.elem(), x: x.elem(), conjugated };
+        let (elem, group) = (self.values.elem().promote(x.elem()), group_size(device));
+        let defines = defines![
+            V = self.values.elem(),
+            X = x.elem(),
+            V_COMPLEX = self.values.elem().is_complex(),
+            X_COMPLEX = x.elem().is_complex(),
+            CONJUGATED = conjugated,
+            GROUP = group,
+            HELD = ENTRIES_PER_ITEM,
+        ];
         let (rows, columns) = (self.shape.rows(), x.shape().columns());
         let shape = Shape::new(&[rows, columns])?;
-        let y = device.alloc(shape.len() * types.y().bytes())?;
-        let partials =
-            device.alloc(Shape::new(&[self.pieces, columns])?.len() * types.y().bytes())?;
+        let y = device.alloc(shape.len() * elem.bytes())?;
+        let partials = device.alloc(Shape::new(&[self.pieces, columns])?.len() * elem.bytes())?;
         let sizes = [self.shape.columns(), rows, self.pieces, columns].map(|size| size as u32);
         let launch = |name: &'static str, table: &Buffer, buffers: &[&Buffer]| {
             let across = columns.div_ceil(COLUMNS_PER_GROUP).min(MAX_GROUPS_ACROSS);
             let groups = [table.bytes() / size_of::<[u32; 4]>(), across, 1];
             let buffers = [table].into_iter().chain(buffers.iter().copied());
             let args: Vec<_> = buffers.map(Arg::Buffer).chain([Arg::value(&sizes)]).collect();
-            let range = Range { groups, group_size: [group_size(device), 1, 1] };
-            let kernel =
-                device.keyed_kernel((types, name), name, || types.source(group_size(device)))?;
+            let range = Range { groups, group_size: [group, 1, 1] };
+            let kernel = Fixed(name, SOURCE).kernel(device, elem, &defines)?;
             device.launch(&kernel, range, &args)
         };
         launch(
-            "multiply",
+            "multiply_rows",
             &self.batches,
             &[&self.starts, &self.columns, &values, &input, &y, &partials],
         )?;
         if self.pieces > 0 {
-            launch("join", &self.long_rows, &[&partials, &y])?;
+            launch("join_rows", &self.long_rows, &[&partials, &y])?;
         }
-        Ok(Array::from_buffer(device, shape, types.y(), y))
+        Ok(Array::from_buffer(device, shape, elem, y))
     }
 }
 
@@ -230,35 +238,4 @@ impl Sparse {
 fn group_size(device: &Device) -> usize {
     let bytes_per_item = (ENTRIES_PER_ITEM + 1) * Elem::C64.bytes();
     device.group_size().min(1 << (device.info.local_bytes / bytes_per_item).ilog2())
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Types {
-    values: Elem,
-    /// Has the precision of the result.
-    x: Elem,
-    conjugated: bool,
-}
-
-impl Types {
-    fn y(self) -> Elem {
-        self.values.promote(self.x)
-    }
-
-    fn source(self, group: usize) -> String {
-        let [v, x, y, real] = [self.values, self.x, self.y(), self.x.real()].map(Elem::cl_name);
-        let sign = if self.conjugated { "-" } else { "" };
-        let complex = format!("(Y)(({real})v.s0, {sign}({real})v.s1)");
-        let times = match [self.values, self.x].map(Elem::is_complex) {
-            [true, true] => format!("cx_mul_{real}({complex}, x)"),
-            [true, false] => format!("{complex} * x"),
-            [false, _] => format!("({real})v * x"),
-        };
-        with_libraries(&format!(
-            "typedef {v} V;\ntypedef {x} X;\ntypedef {y} Y;\n#define TIMES(v, x) {times}\n\
-             #define GROUP {group}\n#define BATCH {}\n{}",
-            group * ENTRIES_PER_ITEM,
-            include_str!("sparse.cl"),
-        ))
-    }
 }

@@ -1,6 +1,6 @@
-// Where a product goes. T is the element type, and S that of its parts.
+// Where a product goes.
 
-#define INLINE static inline __attribute__((always_inline))
+#define PARTS (1 + IS_COMPLEX)
 #define UNROLLED _Pragma("unroll")
 
 enum { ALL, LOWER, SYMMETRIC, HERMITIAN };
@@ -18,7 +18,7 @@ enum { ALL, LOWER, SYMMETRIC, HERMITIAN };
 // c becomes alpha*(a*b + kept*c).
 typedef struct {
     uint m, n, offset, ld, part, unused;
-    S alpha, kept;
+    REAL alpha, kept;
 } Target;
 
 // The first row of column j that is to be computed, and how many are.

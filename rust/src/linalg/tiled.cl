@@ -1,7 +1,7 @@
 // c = alpha*a*b + beta*c. A work-group computes a TILE_M x TILE_N tile over one chunk of k, which
 // passes through STAGES slabs of local memory, TILE_K deep. Each 32 work-items ("warp") hold a
 // WARP_M x WARP_N part of it in blocks of 16 x 8, laid out as NVIDIA's mma instruction wants:
-// lane 4g + t has rows g and g + 8 of columns 2t and 2t + 1.
+// lane 4g + t has rows g and g + 8 of columns 2t and 2t + 1. R is the type of the sums.
 
 #define GROUP (TILE_M / WARP_M * (TILE_N / WARP_N) * 32)
 #define DOWN (WARP_M / 16)
@@ -207,5 +207,5 @@ void tiled(global const T *a, global const T *b, global T *c, const Target targe
         add_step(sums, &held[1]);
     }
     AWAIT_ALL_BUT(0);
-    EACH_CELL(store(c, cell, target, i, j, wanted, MIRRORED, FROM_PARTS((S)SUM(0), (S)SUM(PARTS - 1)));)
+    EACH_CELL(store(c, cell, target, i, j, wanted, MIRRORED, FROM_PARTS((REAL)SUM(0), (REAL)SUM(PARTS - 1)));)
 }

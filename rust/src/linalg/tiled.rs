@@ -5,23 +5,19 @@
 //! multiply-adds do. Elsewhere it is plain OpenCL C, for what CLBlast does badly.
 
 use super::gemm::{Block, Form, Gemm};
-use super::tiling::{Plan, Tile};
-use crate::codegen::with_libraries;
+use super::tiling::Plan;
+use crate::codegen::fixed::{Fixed, defines};
 use crate::elem::Elem;
 use crate::error::Result;
-use crate::runtime::{Arg, Device, Kernel, Range};
-use std::rc::Rc;
+use crate::runtime::{Arg, Device, Range};
 
+const TARGET: &str = include_str!("target.cl");
+const TILED: Fixed = Fixed("tiled", &[TARGET, include_str!("tiled.cl")]);
+const JOIN: Fixed = Fixed("join", &[TARGET, include_str!("join.cl")]);
 /// The widest asynchronous copy.
 const COPY_BYTES: usize = 16;
 /// The chunks that one work-item should add up before a second one is worth having.
 const CHUNKS_PER_LANE: usize = 8;
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Variant {
-    Product { tile: Tile, forms: [Form; 2], run: usize, mirrored: bool },
-    Join,
-}
 
 pub(super) fn multiply(device: &Device, gemm: &Gemm, plan: Plan) -> Result<()> {
     let chunks = gemm.k.div_ceil(plan.chunk_len);
@@ -37,7 +33,7 @@ pub(super) fn multiply(device: &Device, gemm: &Gemm, plan: Plan) -> Result<()> {
     let lanes = (chunks / CHUNKS_PER_LANE).next_power_of_two().min(group.div_ceil(8));
     let [chunks_word, lanes_word] = [chunks as u32, lanes as u32];
     device.launch(
-        &*kernel(device, gemm.elem, Variant::Join)?,
+        &*JOIN.kernel(device, gemm.elem, &defines![GROUP = group])?,
         Range::covering(len * lanes, group),
         &[
             Arg::Buffer(&partials),
@@ -62,17 +58,28 @@ fn launch(device: &Device, gemm: &Gemm, Plan { tile, chunk_len }: Plan) -> Resul
         .chain(&contiguous)
         .all(|word| word.is_multiple_of(widest));
     let run = if tile.tensor != 0 && aligned { widest } else { 1 };
-    let plain =
-        |form| if form == Form::Adjoint && !elem.is_complex() { Form::Transposed } else { form };
-    let variant = Variant::Product {
-        tile,
-        forms: [a_form, b_form].map(plain),
-        run,
-        mirrored: gemm.part.is_mirrored(),
-    };
+    let is_adjoint = |form| form == Form::Adjoint && elem.is_complex();
+    let defines = defines![
+        R = if tile.tensor == 0 { elem.real() } else { Elem::F64 },
+        TENSOR = tile.tensor,
+        TILE_M = tile.m,
+        TILE_N = tile.n,
+        TILE_K = tile.k,
+        WARP_M = tile.warp_m,
+        WARP_N = tile.warp_n,
+        STEP_K = tile.step_k,
+        STAGES = tile.stages,
+        BYTES = elem.bytes(),
+        RUN = run,
+        MIRRORED = gemm.part.is_mirrored(),
+        A_ALONG_K = a_form != Form::Plain,
+        B_ALONG_K = b_form == Form::Plain,
+        A_ADJOINT = is_adjoint(a_form),
+        B_ADJOINT = is_adjoint(b_form),
+    ];
     let tiles = gemm.m.div_ceil(tile.m) * gemm.n.div_ceil(tile.n);
     device.launch(
-        &*kernel(device, elem, variant)?,
+        &*TILED.kernel(device, elem, &defines)?,
         Range {
             groups: [tiles, gemm.k.div_ceil(chunk_len), 1],
             group_size: [tile.group_size(), 1, 1],
@@ -100,48 +107,4 @@ fn target(gemm: &Gemm) -> Vec<u8> {
         }
     }
     bytes
-}
-
-fn kernel(device: &Device, elem: Elem, variant: Variant) -> Result<Rc<Kernel>> {
-    let name = if variant == Variant::Join { "join" } else { "tiled" };
-    device.keyed_kernel((elem, variant), name, || {
-        let body = match variant {
-            Variant::Product { tile, forms, run, mirrored } => {
-                settings(elem, tile, forms, run, mirrored) + include_str!("tiled.cl")
-            }
-            Variant::Join => {
-                format!("#define GROUP {}\n{}", device.group_size(), include_str!("join.cl"))
-            }
-        };
-        with_libraries(&format!(
-            "typedef {} T;\ntypedef {} S;\n#define PARTS {}\n{}\n{body}",
-            elem.cl_name(),
-            elem.real().cl_name(),
-            1 + usize::from(elem.is_complex()),
-            include_str!("target.cl"),
-        ))
-    })
-}
-
-fn settings(elem: Elem, tile: Tile, [a, b]: [Form; 2], run: usize, mirrored: bool) -> String {
-    let numbers = [
-        ("TENSOR", tile.tensor),
-        ("TILE_M", tile.m),
-        ("TILE_N", tile.n),
-        ("TILE_K", tile.k),
-        ("WARP_M", tile.warp_m),
-        ("WARP_N", tile.warp_n),
-        ("STEP_K", tile.step_k),
-        ("STAGES", tile.stages),
-        ("BYTES", elem.bytes()),
-        ("RUN", run),
-        ("MIRRORED", usize::from(mirrored)),
-        ("A_ALONG_K", usize::from(a != Form::Plain)),
-        ("B_ALONG_K", usize::from(b == Form::Plain)),
-        ("A_ADJOINT", usize::from(a == Form::Adjoint)),
-        ("B_ADJOINT", usize::from(b == Form::Adjoint)),
-    ];
-    let sums = if tile.tensor == 0 { elem.real() } else { Elem::F64 }.cl_name();
-    let defines = numbers.map(|(name, value)| format!("#define {name} {value}\n")).concat();
-    format!("{defines}typedef {sums} R;\n")
 }

@@ -6,7 +6,7 @@ use super::gemm::{Gemm, Part};
 use crate::runtime::Device;
 
 /// The settings of `tiled.cl`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Tile {
     /// The compute capability whose tensor instructions it uses, as 80 or 90; otherwise 0.
     pub tensor: usize,

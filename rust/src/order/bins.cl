@@ -4,7 +4,6 @@
 
 typedef struct { uint count, marks, discrete, wants_bins, wants_counts; } Sizes;
 
-#ifdef KERNEL_find_bins
 kernel void find_bins(global const T *restrict in, global const MARK *restrict marks, global uint *restrict bins,
                       global uint *counts, const Sizes s) {
     local uint near[LOCAL_BINS];
@@ -29,4 +28,3 @@ kernel void find_bins(global const T *restrict in, global const MARK *restrict m
         if (near[k] > 0) atomic_add(&counts[k], near[k]);
     }
 }
-#endif

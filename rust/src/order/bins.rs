@@ -1,6 +1,6 @@
 //! Finding each element of an array among rising marks.
 
-use super::Template;
+use crate::codegen::fixed::{Fixed, defines};
 use crate::elem::{Elem, Scalar};
 use crate::error::Result;
 use crate::graph::{Array, Layout};
@@ -8,6 +8,7 @@ use crate::runtime::{Arg, Range};
 use crate::shape::Shape;
 use std::rc::Rc;
 
+const FIND_BINS: Fixed = Fixed("find_bins", &[include_str!("bins.cl")]);
 /// This many bins are counted in local memory first.
 const LOCAL_BINS: usize = 2048;
 const GROUPS_PER_UNIT: usize = 16;
@@ -46,14 +47,7 @@ impl Binning<'_> {
             }
             false => Rc::new(device.alloc(counts_shape.len() * Elem::U32.bytes())?),
         };
-        let template = Template::new(
-            include_str!("bins.cl"),
-            &[
-                ("T", &array.elem().cl_name()),
-                ("MARK", &self.marks.elem().cl_name()),
-                ("LOCAL_BINS", &LOCAL_BINS),
-            ],
-        );
+        let defines = defines![MARK = self.marks.elem(), LOCAL_BINS = LOCAL_BINS];
         let group = if device.info.is_cpu { 1 } else { device.group_size() };
         let groups = array.len().div_ceil(1024).min(GROUPS_PER_UNIT * device.info.compute_units);
         let [discrete, wants_bins, wants_counts] =
@@ -62,7 +56,7 @@ impl Binning<'_> {
             [array.len() as u32, self.marks.len() as u32, discrete, wants_bins, wants_counts];
         let [a, b, c, d] = [&*input, &marks, &bins, &counts].map(Arg::Buffer);
         device.launch(
-            &*template.kernel(device, "find_bins")?,
+            &*FIND_BINS.kernel(device, array.elem(), &defines)?,
             Range::groups(groups, group),
             &[a, b, c, d, Arg::value(&sizes)],
         )?;

@@ -4,7 +4,23 @@
 //
 // T is an element and V a running value. COMBINE joins two of V, and NEUTRAL changes none.
 
-#if SCALED
+#define PLUS(a, b) ((a) + (b))
+#define TIMES(a, b) ((a) * (b))
+#define PASTE(a, b) a##b
+#define CONVERT(type) PASTE(convert_, type)
+#define WIDEN CONVERT(V)
+#define NARROW CONVERT(T)
+#if IS_COMPLEX
+#define NEUTRAL ((V)(PRODUCT, 0))
+#define MAGNITUDE(v) fmax(fabs(v.x), fabs(v.y))
+#define EXPONENTS int2
+#else
+#define NEUTRAL ((V)PRODUCT)
+#define MAGNITUDE(v) v
+#define EXPONENTS int
+#endif
+
+#if PRODUCT && IS_FLOAT
 // A stretch's product may overflow where the running product does not, so it keeps its exponent apart.
 // The product of two values between 1 / MODEST and MODEST is in range.
 typedef struct { V value; int exponent; } Total;
@@ -35,7 +51,7 @@ typedef V Total;
 typedef struct { uint inner, len, count, span, chunks, chunk_len; } Sizes;
 
 // Joins each work-item's total with those of up to `reach` work-items before it.
-ON_LOCAL void scan_group(Total total, uint reach, local Total *totals) {
+INLINE void scan_group(Total total, uint reach, local Total *totals) {
     const uint item = get_local_id(0);
     for (uint gap = 1; gap < GROUP; gap *= 2) {
         totals[item] = total;

@@ -1,12 +1,14 @@
 //! Running sums and products along a dimension.
 
-use super::{Template, fitting_group};
+use super::fitting_group;
 use crate::array::reduce::{Along, widened};
+use crate::codegen::fixed::{Fixed, defines};
 use crate::elem::Elem;
 use crate::error::Result;
 use crate::graph::Array;
 use crate::runtime::{Arg, Device, Range};
 
+const SOURCE: &[&str] = &[include_str!("scan.cl")];
 /// The elements that a work-item takes at a time. Odd, so that neighbours use different banks.
 const RUN: usize = 7;
 /// Every group reads the totals of those before it, so there must not be very many.
@@ -69,10 +71,22 @@ pub fn scan(running: Running, array: &Array, along: Along) -> Result<Array> {
     // Signed and unsigned integers wrap alike.
     let stored = if elem.is_int() { elem.promote(Elem::U8) } else { elem };
     let wide = if elem.is_float() { widened(array).elem() } else { stored.promote(Elem::U32) };
-    let scaled = running == Running::Product && elem.is_float();
-    let total_bytes = wide.bytes() * (1 + usize::from(scaled));
+    let is_product = running == Running::Product;
+    let total_bytes = wide.bytes() * (1 + usize::from(is_product && elem.is_float()));
     let group = fitting_group(device, device.group_size(), RUN * elem.bytes() + total_bytes);
-    let template = template(running, [stored, wide], scaled, group);
+    let defines = defines![
+        V = wide,
+        MODEST = if wide.is_single() { "0x1p60f" } else { "0x1p500" },
+        COMBINE = match (is_product, wide) {
+            (false, _) => "PLUS",
+            (true, Elem::C32) => "cx_mul_float",
+            (true, Elem::C64) => "cx_mul_double",
+            (true, _) => "TIMES",
+        },
+        PRODUCT = is_product,
+        GROUP = group,
+        RUN = RUN
+    ];
 
     let tiled = inner == 1 && !device.info.is_cpu;
     let plan = if tiled {
@@ -91,8 +105,9 @@ pub fn scan(running: Running, array: &Array, along: Along) -> Result<Array> {
         [inner, len, array.len(), plan.span, plan.chunks, plan.chunk_len].map(|size| size as u32);
     let totals = device.alloc(if plan.chunks > 1 { plan.parts } else { 1 } * total_bytes)?;
     let output = device.alloc(array.bytes())?;
-    let launch =
-        |name, range, args: &[Arg]| device.launch(&*template.kernel(device, name)?, range, args);
+    let launch = |name, range, args: &[Arg]| {
+        device.launch(&*Fixed(name, SOURCE).kernel(device, stored, &defines)?, range, args)
+    };
     if plan.chunks > 1 {
         launch(names[0], range, &[Arg::Buffer(&input), Arg::Buffer(&totals), Arg::value(&sizes)])?;
         if !tiled {
@@ -109,32 +124,4 @@ pub fn scan(running: Running, array: &Array, along: Along) -> Result<Array> {
         &[Arg::Buffer(&input), Arg::Buffer(&totals), Arg::Buffer(&output), Arg::value(&sizes)],
     )?;
     Ok(Array::from_buffer(device, array.shape().clone(), elem, output))
-}
-
-fn template(running: Running, [stored, wide]: [Elem; 2], scaled: bool, group: usize) -> Template {
-    let (combine, neutral) = match running {
-        Running::Sum => ("((a) + (b))".to_owned(), "((V)0)"),
-        Running::Product if wide.is_complex() => {
-            (format!("cx_mul_{}(a, b)", wide.real().cl_name()), "((V)(1, 0))")
-        }
-        Running::Product => ("((a) * (b))".to_owned(), "((V)1)"),
-    };
-    let magnitude = if wide.is_complex() { "fmax(fabs(v.x), fabs(v.y))" } else { "v" };
-    Template::new(
-        include_str!("scan.cl"),
-        &[
-            ("T", &stored.cl_name()),
-            ("V", &wide.cl_name()),
-            ("WIDEN", &format_args!("convert_{}", wide.cl_name())),
-            ("NARROW", &format_args!("convert_{}", stored.cl_name())),
-            ("COMBINE(a, b)", &combine),
-            ("NEUTRAL", &neutral),
-            ("SCALED", &u8::from(scaled)),
-            ("MAGNITUDE(v)", &magnitude),
-            ("MODEST", &if wide.is_single() { "0x1p60f" } else { "0x1p500" }),
-            ("EXPONENTS", &if wide.is_complex() { "int2" } else { "int" }),
-            ("GROUP", &group),
-            ("RUN", &RUN),
-        ],
-    )
 }

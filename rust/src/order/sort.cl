@@ -5,13 +5,22 @@
 // T is an element, BEFORE(a, b) the order, and LAST a value that is before no other. With INDEXED,
 // each element's one-based place in its line travels with it.
 
+#if IS_FLOAT
+#define LESS(a, b) (!(a >= b) & (a == a))
+#define LAST (FALLING ? (T)-INFINITY : (T)NAN)
+#else
+#define LESS(a, b) (a < b)
+#define LEAST (T)((ulong)!IS_UNSIGNED << (8 * sizeof(T) - 1))
+#define LAST (FALLING ? LEAST : (T)~LEAST)
+#endif
+#define BEFORE(a, b) (FALLING ? LESS(b, a) : LESS(a, b))
 #define TILE (GROUP * RUN)
 
 typedef struct { uint len, lines, tiles_per_line, width; } Sizes;
 
 // Elements `skip` to `skip + RUN` of the merge of tile[a..b] and tile[b..end], and where each lay.
 // Those past the end are undefined. The tile has one spare element.
-ON_LOCAL void merge_run(local const T *tile, uint a, uint b, const uint end, uint skip, T *values, uint *from) {
+INLINE void merge_run(local const T *tile, uint a, uint b, const uint end, uint skip, T *values, uint *from) {
     const uint middle = b;
     skip = min(skip, end - a);
     uint low = sub_sat(skip, end - b), high = min(skip, b - a);
@@ -37,7 +46,7 @@ ON_LOCAL void merge_run(local const T *tile, uint a, uint b, const uint end, uin
 }
 
 // Puts a work-item's run back, once every work-item has read what it needs.
-ON_LOCAL void put_run(local T *tile, local ushort *origins, const T *values, const uint *from) {
+INLINE void put_run(local T *tile, local ushort *origins, const T *values, const uint *from) {
     barrier(CLK_LOCAL_MEM_FENCE);
     #pragma unroll
     for (uint k = 0; k < RUN; k++) {

@@ -1,13 +1,15 @@
 //! Stable sorting along a dimension. NaN is the greatest value, and the two zeros tie.
 
-use super::{Template, fitting_group};
+use super::fitting_group;
 use crate::array::reduce::Along;
+use crate::codegen::fixed::{Fixed, defines};
 use crate::elem::Elem;
 use crate::error::Result;
 use crate::graph::{Array, Axis, IndexFacts, Layout, Pick};
 use crate::runtime::{Arg, Range};
 use crate::shape::Shape;
 
+const SOURCE: &[&str] = &[include_str!("sort.cl")];
 /// Smaller groups wait less at barriers, which outweighs the extra merge that their tiles need.
 const MAX_GROUP: usize = 128;
 /// The work-items that together seek each end of a tile in the runs that it is merged from.
@@ -64,7 +66,14 @@ fn sort_lines(array: &Array, len: usize, direction: Direction, indexed: bool) ->
     let run = if device.info.is_cpu { 9 } else { 17 };
     let group = fitting_group(device, MAX_GROUP, run * (elem.bytes() + 2 * usize::from(indexed)));
     let tile = group * run;
-    let template = template(elem, direction, indexed, [group, run]);
+    let defines = defines![
+        FALLING = direction == Direction::Falling,
+        INDEXED = indexed,
+        GROUP = group,
+        RUN = run,
+        PROBES = (group / 2).min(PROBES),
+    ];
+    let kernel = |name| Fixed(name, SOURCE).kernel(device, elem, &defines);
 
     let allocate = || -> Result<_> {
         Ok([device.alloc(array.bytes())?, device.alloc(4 * if indexed { array.len() } else { 1 })?])
@@ -75,7 +84,7 @@ fn sort_lines(array: &Array, len: usize, direction: Direction, indexed: bool) ->
     let width = len.div_ceil(run).next_power_of_two().min(group);
     let range = Range::groups(lines.div_ceil(group / width) * tiles_per_line, group);
     device.launch(
-        &*template.kernel(device, "sort_tiles")?,
+        &*kernel("sort_tiles")?,
         range,
         &[
             Arg::Buffer(&input),
@@ -85,7 +94,7 @@ fn sort_lines(array: &Array, len: usize, direction: Direction, indexed: bool) ->
         ],
     )?;
     if tiles_per_line > 1 {
-        let (kernel, mut spare) = (template.kernel(device, "merge_runs")?, allocate()?);
+        let (kernel, mut spare) = (kernel("merge_runs")?, allocate()?);
         for level in 0..tiles_per_line.next_power_of_two().ilog2() {
             let sizes = sizes(tile << level);
             let [a, b, c, d] = [&sorted[0], &sorted[1], &spare[0], &spare[1]].map(Arg::Buffer);
@@ -96,27 +105,4 @@ fn sort_lines(array: &Array, len: usize, direction: Direction, indexed: bool) ->
     let [values, places] = sorted;
     let wrap = |elem, buffer| Array::from_buffer(device, array.shape().clone(), elem, buffer);
     Ok(Sorted { values: wrap(elem, values), places: indexed.then(|| wrap(Elem::U32, places)) })
-}
-
-fn template(elem: Elem, direction: Direction, indexed: bool, [group, run]: [usize; 2]) -> Template {
-    let less = if elem.is_float() { "(!(a >= b) & (a == a))" } else { "(a < b)" };
-    let bits = |value: i128| format!("(T){}UL", value as u64);
-    let (before, last) = match direction {
-        Direction::Rising if elem.is_float() => ("BEFORE(a, b)", "(T)NAN".to_owned()),
-        Direction::Rising => ("BEFORE(a, b)", bits(elem.range().1)),
-        Direction::Falling if elem.is_float() => ("BEFORE(b, a)", "(T)-INFINITY".to_owned()),
-        Direction::Falling => ("BEFORE(b, a)", bits(elem.range().0)),
-    };
-    Template::new(
-        include_str!("sort.cl"),
-        &[
-            ("T", &elem.cl_name()),
-            (before, &less),
-            ("LAST", &last),
-            ("INDEXED", &u8::from(indexed)),
-            ("GROUP", &group),
-            ("RUN", &run),
-            ("PROBES", &(group / 2).min(PROBES)),
-        ],
-    )
 }

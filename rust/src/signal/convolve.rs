@@ -1,9 +1,9 @@
 //! Two-dimensional convolution, summed directly or, for long filters, through transforms.
 
 use super::fourier::circular_convolution;
-use super::kernels::specialised;
 use crate::array::concat::concatenate;
 use crate::array::elementwise::unary;
+use crate::codegen::fixed::{Fixed, defines};
 use crate::elem::Scalar;
 use crate::error::{Error, Result};
 use crate::graph::{Array, Layout, Piece, Span, evaluate_all};
@@ -14,6 +14,7 @@ use crate::ops::{Op, Yields};
 use crate::runtime::{Arg, Range};
 use crate::shape::{MAX_LEN, Shape};
 
+const CONVOLVE: Fixed = Fixed("convolve", &[include_str!("convolve.cl")]);
 /// The results that one work-item makes, when there are enough to fill the device even so.
 const TILE: usize = 8;
 /// Neighbouring work-items take this many neighbouring rows.
@@ -106,14 +107,14 @@ fn direct(a: &Array, b: &Array, window: Window, shape: Shape) -> Result<Array> {
         true => [rows, columns.div_ceil(tile)],
         false => [rows.div_ceil(tile * LANES) * LANES, columns],
     };
-    let defines = [
-        ("A_COMPLEX", a.elem().is_complex().into()),
-        ("B_COMPLEX", b.elem().is_complex().into()),
-        ("TILE", tile),
-        ("ACROSS", across.into()),
-        ("LANES", LANES),
+    let defines = defines![
+        A_COMPLEX = a.elem().is_complex(),
+        B_COMPLEX = b.elem().is_complex(),
+        TILE = tile,
+        ACROSS = across,
+        LANES = LANES,
     ];
-    let kernel = specialised(device, "convolve", include_str!("convolve.cl"), elem, &defines)?;
+    let kernel = CONVOLVE.kernel(device, elem, &defines)?;
     let result = device.alloc(shape.len() * elem.bytes())?;
     let sizes =
         [size(a), size(b), window.start, window.size, items].map(|pair| pair.map(|n| n as u32));

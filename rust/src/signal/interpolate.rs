@@ -2,11 +2,16 @@
 //!
 //! All operands of a call are real, of one precision and not empty. Grids have two knots or more.
 
-use super::kernels::specialised;
+use crate::codegen::fixed::{Define, Fixed, defines};
 use crate::error::Result;
 use crate::graph::Array;
 use crate::runtime::{Arg, Range};
 use crate::shape::Shape;
+
+const LOCATE: &str = include_str!("locate.cl");
+const MULTILINEAR: Fixed = Fixed("multilinear", &[LOCATE, include_str!("multilinear.cl")]);
+const CUBIC: Fixed = Fixed("cubic", &[LOCATE, include_str!("cubic.cl")]);
+const BICUBIC: Fixed = Fixed("bicubic", &[LOCATE, include_str!("bicubic.cl")]);
 
 /// The most dimensions that `multilinear` takes.
 pub const MAX_RANK: usize = 6;
@@ -36,46 +41,39 @@ pub struct Query<'a> {
     pub shape: Shape,
 }
 
-macro_rules! source {
-    ($file:literal) => {
-        concat!(include_str!("locate.cl"), include_str!($file))
-    };
-}
-
 impl Query<'_> {
     pub fn multilinear(&self, values: &Array, nearest: bool) -> Result<Array> {
         let axes = self.points.iter().zip(self.grids).cycle().take(MAX_RANK);
         let inputs: Vec<_> =
             axes.flat_map(|(points, grid)| [points, grid]).chain([values]).collect();
-        let defines = [("RANK", self.grids.len()), ("NEAREST", nearest.into())];
-        Ok(self.run(("multilinear", source!("multilinear.cl")), &defines, &inputs, 1, 1)?.remove(0))
+        let defines = defines![RANK = self.grids.len(), NEAREST = nearest];
+        Ok(self.run(&MULTILINEAR, &defines, &inputs, 1, 1)?.remove(0))
     }
 
     /// The value and, after it, its derivatives.
     pub fn cubic(&self, values: &Array, slopes: &Array, outputs: usize) -> Result<Vec<Array>> {
         let inputs = [&self.points[0], &self.grids[0], values, slopes];
-        self.run(("cubic", source!("cubic.cl")), &[("OUTPUTS", outputs)], &inputs, outputs, 4)
+        self.run(&CUBIC, &defines![OUTPUTS = outputs], &inputs, outputs, 4)
     }
 
     /// The value and, after it, its first and second partial derivatives.
     pub fn bicubic(&self, patches: &Array, outputs: usize) -> Result<Vec<Array>> {
         let inputs: Vec<_> = self.points.iter().chain(self.grids).chain([patches]).collect();
-        self.run(("bicubic", source!("bicubic.cl")), &[("OUTPUTS", outputs)], &inputs, outputs, 6)
+        self.run(&BICUBIC, &defines![OUTPUTS = outputs], &inputs, outputs, 6)
     }
 
     /// The kernel has `slots` pointers to results, of which it writes the first `outputs`.
     fn run(
         &self,
-        (name, source): (&'static str, &str),
-        defines: &[(&str, usize)],
+        source: &Fixed,
+        defines: &[Define],
         inputs: &[&Array],
         outputs: usize,
         slots: usize,
     ) -> Result<Vec<Array>> {
         let (device, elem, len) = (inputs[0].device(), inputs[0].elem(), self.shape.len());
         let group = device.group_size().min(MAX_GROUP);
-        let kernel =
-            specialised(device, name, source, elem, &[defines, &[("GROUP", group)]].concat())?;
+        let kernel = source.kernel(device, elem, &[defines, &defines![GROUP = group]].concat())?;
         let inputs = inputs.iter().map(|input| input.buffer()).collect::<Result<Vec<_>>>()?;
         let results =
             (0..outputs).map(|_| device.alloc(len * elem.bytes())).collect::<Result<Vec<_>>>()?;

@@ -3,7 +3,6 @@
 pub mod convolve;
 pub mod fourier;
 pub mod interpolate;
-mod kernels;
 mod plans;
 pub mod spline;
 mod symmetry;

@@ -2,12 +2,14 @@
 //!
 //! All operands of a call are real, finite and of one precision.
 
-use super::kernels::specialised;
+use crate::codegen::fixed::{Fixed, defines};
 use crate::error::Result;
 use crate::graph::Array;
 use crate::runtime::{Arg, Range};
 use crate::shape::Shape;
 
+const SLOPES: Fixed = Fixed("slopes", &[include_str!("slopes.cl")]);
+const PATCHES: Fixed = Fixed("patches", &[include_str!("patches.cl")]);
 /// The slopes that one work-item solves for.
 const CHUNK: usize = 16;
 
@@ -36,8 +38,7 @@ pub fn slopes(
     // Too few knots for two conditions leave a line or a parabola.
     let kind = if kind == Spline::NotAKnot && knots < 4 { Spline::Fast } else { kind };
     let chunk = if kind < Spline::Fast { CHUNK } else { 1 };
-    let kernel =
-        specialised(device, "slopes", include_str!("slopes.cl"), elem, &[("CHUNK", chunk)])?;
+    let kernel = SLOPES.kernel(device, elem, &defines![CHUNK = chunk])?;
     let inputs = [grid.buffer()?, values.buffer()?, ends.unwrap_or(grid).buffer()?];
     let result = device.alloc(values.bytes())?;
     let chunks = knots.div_ceil(chunk);
@@ -57,7 +58,7 @@ pub fn patches(x: &Array, y: &Array, z: &Array, kind: Spline) -> Result<Array> {
     let zxy = slopes(x, &zy, 1, kind, None)?;
     let inputs =
         [x, y, z, &zx, &zy, &zxy].map(Array::buffer).into_iter().collect::<Result<Vec<_>>>()?;
-    let kernel = specialised(device, "patches", include_str!("patches.cl"), elem, &[])?;
+    let kernel = PATCHES.kernel(device, elem, &[])?;
     let (result, items) = (device.alloc(shape.len() * elem.bytes())?, shape.len() / 4);
     let sizes = [x.len() as u32, items as u32];
     let buffers = inputs.iter().map(|input| &**input).chain([&result]).map(Arg::Buffer);

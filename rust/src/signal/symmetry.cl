@@ -14,7 +14,7 @@ bool differs(global const T *values, const Question q, const uint k) {
     }
     if (image < k) return false;
     const T a = values[k], b = values[image];
-#if COMPLEX
+#if IS_COMPLEX
     return (image != k && a.x != b.x) || a.y != -b.y;
 #else
     return image != k && a != b;

@@ -1,8 +1,8 @@
 //! Hermitian symmetry, `x(k) == conj(x(-k))`: the test for it, and spectra that have it exactly.
 
 use super::fourier::Axes;
-use super::kernels::specialised;
 use crate::array::elementwise::with_number;
+use crate::codegen::fixed::{Fixed, defines};
 use crate::error::Result;
 use crate::graph::{Array, Axis, Layout, Pick, Piece, Span};
 use crate::ops::functions::CONJ;
@@ -11,6 +11,7 @@ use crate::runtime::{Arg, Attachment, Buffer, Range};
 use crate::shape::{Shape, strides};
 use std::cell::Cell;
 
+const FIND_ASYMMETRY: Fixed = Fixed("find_asymmetry", &[include_str!("symmetry.cl")]);
 /// Enough to fill the device, and few enough to end soon after the first difference.
 const GROUPS_PER_UNIT: usize = 8;
 
@@ -36,8 +37,7 @@ pub fn is_symmetric(array: &Array, axes: &Axes) -> Result<bool> {
     let (elem, kept) = (array.elem(), device.attachment::<Verdict>());
     // Vectors and matrices share a kernel.
     let rank = axes.dims.len().next_multiple_of(2);
-    let source = include_str!("symmetry.cl");
-    let kernel = specialised(device, "find_asymmetry", source, elem, &[("RANK", rank)])?;
+    let kernel = FIND_ASYMMETRY.kernel(device, elem, &defines![RANK = rank])?;
     let (verdict, stamp) = match kept.0.take() {
         Some((verdict, stamp)) if stamp < u32::MAX => (verdict, stamp + 1),
         _ => (device.upload(&[0u32])?, 1),

@@ -1,14 +1,15 @@
 //! The Cholesky factorisation, by recursion on the columns.
 
-use super::kernels::{Launcher, Source, group_size};
+use super::kernels::{Launcher, group_size, source};
 use super::matrix::{ABOVE, BELOW, DIAGONAL, Matrix, TRANSPOSE, halfway};
 use super::survey::Survey;
+use crate::codegen::fixed::{Fixed, defines};
 use crate::error::{Result, require};
 use crate::graph::Array;
 use crate::linalg::gemm::{Form, Part};
 use std::ops::Range;
 
-const CHOLESKY_PANEL: Source = Source { name: "cholesky_panel", text: include_str!("cholesky.cl") };
+const CHOLESKY_PANEL: Fixed = source!("cholesky_panel", "cholesky.cl");
 const PANEL: usize = 32;
 
 /// The upper factor, from the upper triangle of `a`.
@@ -26,7 +27,7 @@ pub fn cholesky(a: &Array) -> Result<Array> {
 /// Destroys `work`. Only the lower triangles count; if there is no factor, its diagonal has 0 or NaN.
 pub fn lower_factor(work: &Matrix) -> Result<Matrix> {
     let group = group_size(&work.device, 128);
-    let kernel = CHOLESKY_PANEL.launcher(work, group, &[("PANEL", PANEL)])?;
+    let kernel = Launcher::new(&CHOLESKY_PANEL, work, group, &defines![PANEL = PANEL])?;
     let lower = work.blank(work.rows, work.cols)?;
     Recursion { work, lower: &lower, kernel, group }.factor(0..work.cols)?;
     Ok(lower)

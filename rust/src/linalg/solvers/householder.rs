@@ -1,14 +1,15 @@
 //! QR by blocks of Householder reflectors, with LAPACK's signs.
 
-use super::kernels::{Source, group_size};
+use super::kernels::{Launcher, group_size, source};
 use super::matrix::{ABOVE, DIAGONAL, Matrix, WHOLE};
 use super::survey::{check_pivots, finite_sum};
 use super::triangular::Triangle;
+use crate::codegen::fixed::{Fixed, defines};
 use crate::error::Result;
 use crate::graph::Array;
 use crate::linalg::gemm::{Form, Part};
 
-const REFLECT: Source = Source { name: "reflect", text: include_str!("householder.cl") };
+const REFLECT: Fixed = source!("reflect", "householder.cl");
 const PANEL: usize = 64;
 /// A panel this short is done sooner by one group in one launch.
 const ONE_GROUP_ROWS: usize = 192;
@@ -28,7 +29,8 @@ impl Reflectors {
         let this =
             Self { vectors: work.blank(m, count)?, triangles: work.blank(2 * PANEL, count)? };
         let group = group_size(device, 512);
-        let kernel = REFLECT.launcher(work, group, &[("PANEL", PANEL), ("LANES", group / 16)])?;
+        let kernel =
+            Launcher::new(&REFLECT, work, group, &defines![PANEL = PANEL, LANES = group / 16])?;
         let most_groups = 4 * device.info.compute_units;
         let sums = work.blank(PANEL, 2 * (most_groups + 1))?;
         let buffers = [work, &this.vectors, &this.triangles, &sums].map(|each| &*each.buffer);

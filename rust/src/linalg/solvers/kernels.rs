@@ -1,8 +1,7 @@
-//! Specialises, keeps and launches the solvers' kernels.
+//! Sizes and launches the solvers' kernels.
 
 use super::matrix::Matrix;
-use crate::codegen::with_libraries;
-use crate::elem::Elem;
+use crate::codegen::fixed::{Define, Fixed, defines};
 use crate::error::Result;
 use crate::runtime::{Arg, Buffer, Device, Kernel, Range};
 use smallvec::SmallVec;
@@ -11,15 +10,13 @@ use std::rc::Rc;
 /// PoCL runs a group's work-items in turn, so more of them gain nothing.
 const SMALL_GROUP: usize = 64;
 
-pub struct Source {
-    pub name: &'static str,
-    pub text: &'static str,
+/// A kernel's name and its file, which follows `scalar.cl`.
+macro_rules! source {
+    ($name:literal, $file:literal) => {
+        $crate::codegen::fixed::Fixed($name, &[include_str!("scalar.cl"), include_str!($file)])
+    };
 }
-
-type Defines = SmallVec<[(&'static str, usize); 9]>;
-
-#[derive(PartialEq, Eq, Hash)]
-struct Variant(&'static str, Elem, usize, Defines);
+pub(super) use source;
 
 /// A kernel whose arguments are buffers and then one struct of `int`s.
 pub struct Launcher {
@@ -40,39 +37,15 @@ pub fn group_size(device: &Device, wanted: usize) -> usize {
     most.min(wanted)
 }
 
-impl Source {
-    /// For the device and element type of `like`.
-    pub fn launcher(
-        &self,
-        like: &Matrix,
-        group: usize,
-        defines: &[(&'static str, usize)],
-    ) -> Result<Launcher> {
-        let device = like.device.clone();
-        let variant = Variant(self.name, like.elem, group, defines.into());
-        let source = || self.specialised(like, group, defines);
-        let kernel = device.keyed_kernel(variant, self.name, source)?;
-        Ok(Launcher { device, kernel, group })
-    }
-
-    fn specialised(&self, like: &Matrix, group: usize, defines: &[(&str, usize)]) -> String {
-        let (elem, real) = (like.elem, like.elem.real().cl_name());
-        let mut text = format!("#define T {}\n#define R {real}\n", elem.cl_name());
-        if elem.is_complex() {
-            text += &format!("#define COMPLEX(name) cx_##name##_{real}\n");
-        }
-        let common = [
-            ("GROUP", group),
-            ("IS_COMPLEX", elem.is_complex().into()),
-            ("IS_DOUBLE", elem.is_double().into()),
-            ("IS_CPU", like.device.info.is_cpu.into()),
-        ];
-        text.extend(common.iter().chain(defines).map(|(name, n)| format!("#define {name} {n}\n")));
-        with_libraries(&[&text, include_str!("scalar.cl"), self.text].concat())
-    }
-}
-
 impl Launcher {
+    /// For the device and element type of `like`.
+    pub fn new(source: &Fixed, like: &Matrix, group: usize, defines: &[Define]) -> Result<Self> {
+        let mut defines = SmallVec::<[_; 12]>::from(defines);
+        defines.extend(defines![GROUP = group]);
+        let kernel = source.kernel(&like.device, like.elem, &defines)?;
+        Ok(Self { device: like.device.clone(), kernel, group })
+    }
+
     /// Each size fits an `int`, since a matrix's length does; -1 is given as `usize::MAX`.
     pub fn run(&self, groups: usize, buffers: &[&Buffer], sizes: &[usize]) -> Result<()> {
         let sizes: SmallVec<[i32; 12]> = sizes.iter().map(|&size| size as i32).collect();

@@ -1,14 +1,15 @@
 //! LU with partial pivoting: panels within blocks, so that the large products are deep enough.
 
-use super::kernels::{Launcher, Source, group_size};
+use super::kernels::{Launcher, group_size, source};
 use super::matrix::{ABOVE, BELOW, DIAGONAL, GATHER, Matrix, SCATTER, UNIT, WHOLE};
 use super::survey::{check_pivots, finite_sum};
+use crate::codegen::fixed::{Fixed, defines};
 use crate::error::Result;
 use crate::graph::Array;
 use crate::runtime::Buffer;
 
-const LU_PANEL: Source = Source { name: "lu_panel", text: include_str!("lu_panel.cl") };
-const LU_ROWS: Source = Source { name: "lu_rows", text: include_str!("lu_rows.cl") };
+const LU_PANEL: Fixed = source!("lu_panel", "lu_panel.cl");
+const LU_ROWS: Fixed = source!("lu_rows", "lu_rows.cl");
 /// The depth of the products that update the rest of the matrix.
 const BLOCK: usize = 128;
 
@@ -28,7 +29,7 @@ impl Lu {
         let (factors, order) = (a.copy(WHOLE)?, device.alloc(4 * m)?);
         let (lead, moves) = (a.blank(panel, BLOCK)?, device.alloc(4 * (2 * panel + m))?);
         let group = group_size(device, 256);
-        let rows_kernel = LU_ROWS.launcher(a, group, &[("PANEL", panel)])?;
+        let rows_kernel = Launcher::new(&LU_ROWS, a, group, &defines![PANEL = panel])?;
         for start in (0..a.order()).step_by(BLOCK) {
             let end = (start + BLOCK).min(a.order());
             for first in (start..end).step_by(panel) {
@@ -65,10 +66,10 @@ fn panel_kernel(a: &Matrix, panel: usize, rows: usize) -> Result<Launcher> {
     };
     let strip = (elements / held).min(group / panel).min(8);
     let ahead = (elements / 2 / held).min(strip);
-    let spills = usize::from(a.device.info.is_cpu || rows > held * group);
+    let spills = a.device.info.is_cpu || rows > held * group;
     let defines =
-        [("PANEL", panel), ("ROWS", held), ("STRIP", strip), ("AHEAD", ahead), ("SPILLS", spills)];
-    LU_PANEL.launcher(a, group, &defines)
+        defines![PANEL = panel, ROWS = held, STRIP = strip, AHEAD = ahead, SPILLS = spills];
+    Launcher::new(&LU_PANEL, a, group, &defines)
 }
 
 /// `[L, U, E]` with `E*a = L*U`, or without `E`, `L` with its rows put back.

@@ -1,6 +1,7 @@
 //! Blocks of device memory that the solvers work on in place.
 
-use super::kernels::{Source, group_size};
+use super::kernels::{Launcher, group_size, source};
+use crate::codegen::fixed::{Fixed, defines};
 use crate::elem::{Elem, Scalar};
 use crate::error::Result;
 use crate::graph::Array;
@@ -10,7 +11,7 @@ use crate::shape::Shape;
 use std::ops::Range;
 use std::rc::Rc;
 
-const PLACE: Source = Source { name: "place", text: include_str!("place.cl") };
+const PLACE: Fixed = source!("place", "place.cl");
 
 // Which elements a copy takes; the others become zero.
 pub const ABOVE: usize = 1;
@@ -30,18 +31,6 @@ pub const SCATTER: usize = 256;
 /// Adds to what is there.
 pub const ADD: usize = 512;
 pub const ADJOINT: usize = WHOLE | TRANSPOSE | CONJUGATE;
-
-const FLAGS: [(&str, usize); 9] = [
-    ("ADD", ADD),
-    ("ABOVE", ABOVE),
-    ("DIAGONAL", DIAGONAL),
-    ("BELOW", BELOW),
-    ("UNIT", UNIT),
-    ("CONJUGATE", CONJUGATE),
-    ("NOISE", NOISE),
-    ("GATHER", GATHER),
-    ("SCATTER", SCATTER),
-];
 
 /// Element `(i, j)` is at `offset + i + j*ld`. A clone shares the elements.
 #[derive(Clone)]
@@ -148,7 +137,18 @@ impl Matrix {
         let groups = self.rows.div_ceil(tile_rows) * self.cols.div_ceil(group / tile_rows);
         let Self { offset, ld, rows, cols, .. } = *self;
         let shift = tile_rows.ilog2() as usize;
-        PLACE.launcher(self, group, &FLAGS)?.run(
+        let names = defines![
+            ABOVE = ABOVE,
+            DIAGONAL = DIAGONAL,
+            BELOW = BELOW,
+            UNIT = UNIT,
+            CONJUGATE = CONJUGATE,
+            NOISE = NOISE,
+            GATHER = GATHER,
+            SCATTER = SCATTER,
+            ADD = ADD
+        ];
+        Launcher::new(&PLACE, self, group, &names)?.run(
             groups,
             &[&self.buffer, &from.buffer, order.unwrap_or(&from.buffer)],
             &[offset, ld, rows, cols, from.offset, down, across, flags, shift],

@@ -2,10 +2,11 @@
 
 #pragma OPENCL FP_CONTRACT ON
 
+typedef REAL R;
+
 #define ZERO ((T)((R)0))
 #define ONE from_real(1)
 #define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
-#define INLINE static inline __attribute__((always_inline))
 #define SYNC barrier(CLK_LOCAL_MEM_FENCE)
 #define SYNC_ALL barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 

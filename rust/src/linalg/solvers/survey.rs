@@ -1,10 +1,11 @@
 //! Norms and structure of a matrix, and the checks that decide whether a result can be trusted.
 
-use super::kernels::{Source, group_size};
+use super::kernels::{Launcher, group_size, source};
 use super::matrix::Matrix;
+use crate::codegen::fixed::Fixed;
 use crate::error::{Result, require};
 
-const SURVEY: Source = Source { name: "survey", text: include_str!("survey.cl") };
+const SURVEY: Fixed = source!("survey", "survey.cl");
 const LEAST_CHUNK_ROWS: usize = 4096;
 const WANTED_GROUPS: usize = 1024;
 
@@ -24,7 +25,7 @@ impl Survey {
         let chunks = (a.rows / LEAST_CHUNK_ROWS).min(WANTED_GROUPS / a.cols).max(1);
         let (device, groups) = (&a.device, chunks * a.cols);
         let sums = device.alloc(4 * groups * a.elem.real().bytes())?;
-        SURVEY.launcher(a, group_size(device, 128), &[])?.run(
+        Launcher::new(&SURVEY, a, group_size(device, 128), &[])?.run(
             groups,
             &[&a.buffer, &sums],
             &[a.offset, a.ld, a.rows, chunks, a.rows.div_ceil(chunks)],

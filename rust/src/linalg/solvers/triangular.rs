@@ -1,10 +1,11 @@
 //! Solves with a triangle by substitution, which is backward stable.
 
-use super::kernels::{Source, group_size};
+use super::kernels::{Launcher, group_size, source};
 use super::matrix::{Matrix, halfway};
+use crate::codegen::fixed::{Fixed, defines};
 use crate::error::Result;
 
-const SUBSTITUTE: Source = Source { name: "substitute", text: include_str!("triangular.cl") };
+const SUBSTITUTE: Fixed = source!("substitute", "triangular.cl");
 const BLOCK: usize = 64;
 /// Up to this many right-hand sides, a product would save less than its launch costs.
 const FEW_SIDES: usize = 16;
@@ -39,7 +40,7 @@ impl Triangle {
 
     fn substitute(self, a: &Matrix, b: &Matrix, x: &Matrix) -> Result<()> {
         let group = group_size(&a.device, 256);
-        let kernel = SUBSTITUTE.launcher(a, group, &[("BLOCK", BLOCK)])?;
+        let kernel = Launcher::new(&SUBSTITUTE, a, group, &defines![BLOCK = BLOCK])?;
         for done in (0..a.rows).step_by(BLOCK) {
             let rows = a.rows - done;
             let (first, step) =
