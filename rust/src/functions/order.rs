@@ -4,11 +4,12 @@ use super::call::{gpu, real};
 use super::reductions::{accumulation, filled_operand, is_lone_empty};
 use super::{Call, Function, Output, Outputs};
 use crate::array::arrange::coordinate;
+use crate::array::concat::concatenate;
 use crate::array::elementwise::{binary, unary};
 use crate::array::reduce::{Along, as_indices, nonzero};
 use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result};
-use crate::graph::{Array, Layout, Piece, Span};
+use crate::graph::{Array, Layout};
 use crate::ops::Op;
 use crate::ops::functions::ABS;
 use crate::ops::operators::{NOT_EQUAL, SUBTRACT};
@@ -155,21 +156,6 @@ fn median(call: &mut Call) -> Result<Outputs> {
     Output::collapsed(middle).only()
 }
 
-/// A vector of `first` followed by `second`.
-fn joined(first: Array, second: Array) -> Result<Array> {
-    let (split, len) = (first.len(), first.len() + second.len());
-    let piece = |start, value: Array| Piece {
-        spans: smallvec![Span::run(start, value.len())],
-        value,
-        partly_hidden: false,
-    };
-    Array::assemble(
-        Shape::column(len)?,
-        smallvec![len],
-        vec![piece(0, first), piece(split, second)],
-    )
-}
-
 fn unique(call: &mut Call) -> Result<Outputs> {
     if is_lone_empty(call) {
         return Ok((0..call.outputs).map(|_| Output::empty()).collect());
@@ -178,8 +164,9 @@ fn unique(call: &mut Call) -> Result<Outputs> {
     }
     let array = real(filled_operand(call)?)?;
     let Sorted { values, places } = sort(&array, Along::All, Direction::Rising, call.outputs > 1)?;
+    let values = values.reshape(Shape::column(array.len())?);
     let changes = with_previous(&NOT_EQUAL, &values, Along::All)?;
-    let is_first = joined(changes.scalar_like(Scalar::ONE), changes)?;
+    let is_first = concatenate(&[changes.scalar_like(Scalar::ONE), changes], 0)?;
     let starts = is_first.positions()?;
     let is_row = array.shape().dims() == [1, array.len()];
     let shape = if is_row { Shape::row(starts.len())? } else { starts.shape().clone() };
@@ -195,7 +182,7 @@ fn unique(call: &mut Call) -> Result<Outputs> {
     }
     if call.outputs > 3 {
         let end = starts.scalar_like(Scalar::Whole(array.len() as i128 + 1));
-        let counts = with_previous(&SUBTRACT, &joined(starts, end)?, Along::All)?;
+        let counts = with_previous(&SUBTRACT, &concatenate(&[starts, end], 0)?, Along::All)?;
         results.push(counts.reshape(shape).cast(Elem::F64));
     }
     Ok(results.into_iter().map(Output::Gpu).collect())
