@@ -69,13 +69,20 @@ pub fn through_doubles(
     if !elem.is_int() {
         return operation(a, b);
     }
-    let widened = |operand: &Array| match operand.settled_elem()? {
-        Elem::Bool | Elem::C32 | Elem::C64 => Err(Error::Host),
-        _ if operand.len() == 0 || !operand.device().info.fp64 => Err(Error::Host),
-        Elem::F32 | Elem::F64 => Ok(operand.cast(elem).cast(Elem::F64)),
-        _ => Ok(operand.cast(Elem::F64)),
+    let widened = |operand: &Array| {
+        let is_float = matches!(operand.settled_elem()?, Elem::F32 | Elem::F64);
+        beside_integers(&if is_float { operand.cast(elem) } else { operand.clone() })
     };
     Ok(operation(&widened(a)?, &widened(b)?)?.cast(elem))
+}
+
+/// An operand of a matrix operator whose result is an integer, as doubles.
+pub fn beside_integers(operand: &Array) -> Result<Array> {
+    match operand.settled_elem()? {
+        Elem::Bool | Elem::C32 | Elem::C64 => Err(Error::Host),
+        _ if operand.len() == 0 || !operand.device().info.fp64 => Err(Error::Host),
+        _ => Ok(operand.cast(Elem::F64)),
+    }
 }
 
 pub fn power(base: &Array, exponent: &Array) -> Result<Array> {

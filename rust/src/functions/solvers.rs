@@ -5,7 +5,7 @@ use super::operators::apply;
 use super::{Call, Function, Output, Outputs};
 use crate::array::arrange::transpose;
 use crate::array::concat::concatenate;
-use crate::array::elementwise::{binary, through_doubles};
+use crate::array::elementwise::{beside_integers, binary, through_doubles};
 use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result, require};
 use crate::graph::Array;
@@ -64,10 +64,12 @@ fn left_division(call: &mut Call) -> Result<Outputs> {
 
 /// Alone among the matrix operators, `/` keeps the fraction of a real operand beside an integer.
 fn over_scalar(a: &Array, b: &Array) -> Result<Array> {
-    if !a.elem().is_int() && !b.elem().is_int() {
-        return binary(&DIVIDE, a, b);
+    match a.elem().promote(b.elem()) {
+        elem if elem.is_int() => {
+            Ok(binary(&DIVIDE, &beside_integers(a)?, &beside_integers(b)?)?.cast(elem))
+        }
+        _ => binary(&DIVIDE, a, b),
     }
-    through_doubles(a, b, |_, _| binary(&DIVIDE, &a.cast(Elem::F64), &b.cast(Elem::F64)))
 }
 
 fn right_division(call: &mut Call) -> Result<Outputs> {
