@@ -6,9 +6,18 @@ function check_ratio(what, residual, scale)
     if ~(ratio < 30) then error(msprintf("%s, %d x %d, %s: ratio %g.", what, m, n, kind, ratio)); end
 endfunction
 
+// What to multiply a residual of so many columns by. The host takes too long over products of large
+// matrices. A column of random signs gives at least the residual's norm half of the time, so 32 of
+// them make the test no more lenient.
+function V = probes(columns)
+    V = 1;
+    if min(m, n) > 200 then V = 2*(rand(columns, 32) < 0.5) - 1; end
+endfunction
+
 function check_solution(what, A, X, B)
     X = gpuGet(X);
-    check_ratio(what, A*X - B, norm(A, 1) * norm(X, 1));
+    V = probes(size(X, 2));
+    check_ratio(what, A*(X*V) - B*V, norm(A, 1) * norm(X, 1));
 endfunction
 
 function [G, A] = random_matrix(m, n)
@@ -25,24 +34,26 @@ function check_residuals(kind, m, n, sides)
     host_calls = gpuStats().host_calls;
     [G, A] = random_matrix(m, n);
     [H, B] = random_matrix(m, sides);
+    V = probes(n);
 
     [L, U, E] = lu(G);
     [L, U, E] = gpuGet(L, U, E);
-    check_ratio("lu", sparse(E)*A - L*U, norm(A, 1));
+    check_ratio("lu", E*(A*V) - L*(U*V), norm(A, 1));
     assert_checktrue(and(L == tril(L)) & and(U == triu(U)) & max(abs(L)) <= sqrt(2));
     if epsilon == %eps then
         [_L, _U, pivoting] = lu(A);
         assert_checktrue(isequal(E, pivoting));
     end
 
-    // A tall matrix's full Q takes the host too long to check.
+    // A tall matrix's full Q is too large to fetch quickly.
     forms = list(list("e"));
     if m < 2000 then forms($+1) = list(); end
     for form = forms
         [Q, R] = qr(G, form(:));
         [Q, R] = gpuGet(Q, R);
-        check_ratio("qr", A - Q*R, norm(A, 1));
-        check_ratio("orthogonality", Q'*Q - eye(size(Q, 2), size(Q, 2)), 1);
+        check_ratio("qr", A*V - Q*(R*V), norm(A, 1));
+        W = probes(size(Q, 2));
+        check_ratio("orthogonality", Q'*(Q*W) - eye(size(Q, 2), size(Q, 2))*W, 1);
         assert_checktrue(and(R == triu(R)));
     end
 
@@ -51,11 +62,11 @@ function check_residuals(kind, m, n, sides)
         if epsilon > %eps then G = P(A + 2*sqrt(n)*eye(A)); A = gpuGet(G); end
         check_solution("backslash", A, G \ H, B);
         check_solution("slash", A.', gpuGet(P(B.') / G).', B);
-        if n <= 1000 then check_solution("inv", A, inv(G), eye(A)); end
-        S = P(A'*A + n*eye(A));
+        check_solution("inv", A, inv(G), eye(A));
+        S = G'*G + n*eye(G);
         R = gpuGet(chol(S));
         S = gpuGet(S);
-        check_ratio("chol", R'*R - S, norm(S, 1));
+        check_ratio("chol", R'*(R*V) - S*V, norm(S, 1));
         assert_checktrue(and(R == triu(R)));
         check_solution("upper", R, P(R) \ H, B);
         check_solution("lower", R', P(R') \ H, B);

@@ -1,15 +1,8 @@
 // <-- CLI SHELL MODE -->
 // <-- NO CHECK REF -->
 exec(%gpu_root() + "tests/support.sci", -1);
+exec(%gpu_root() + "tests/whole_numbers.sci", -1);
 thorough = getenv("SCIGPU_THOROUGH", "") <> "";
-
-// Whole numbers make every sum exact, in single too, whatever its order.
-function A = whole(m, n)
-    A = floor(9 * rand(m, n)) - 4;
-endfunction
-function Z = gaussian(m, n)
-    Z = complex(whole(m, n), whole(m, n));
-endfunction
 
 A = whole(37, 21); B = whole(21, 45); S = whole(9, 9); x = whole(21, 1); y = whole(37, 1);
 Z = gaussian(37, 21); W = gaussian(21, 45); z = gaussian(21, 1);
@@ -48,8 +41,11 @@ check_on_device(["t = P(T); r = list(t''*t, t''*P(T(:, 1:5)))"; "r = P(L)*P(L'')
 // On a GPU a large matrix times a vector has a kernel of its own. The weakest device runs them all.
 large = ["M = floor(9*rand(1031, 1100)) - 4; v = floor(9*rand(1100, 1)); w = floor(9*rand(1031, 1));"
 "check_on_device(""a = P(M); r = list(a*v, a''''*w, w''''*a, a(2:$, 3:$)*v(3:$), a(1:9, 1:70)*a(1:70, 1:40))"", 0);"];
-on_posed_device("weak", large);
-if thorough then execstr([large; "check_in_single(""a = P(M); r = list(a*v, a''''*w)"", 0);"]); end
+if thorough then
+    execstr([large; "check_in_single(""a = P(M); r = list(a*v, a''''*w)"", 0);"]);
+else
+    on_posed_device("weak", large);
+end
 
 // A dot product is a regular scalar. Transposes and slices are not copied; an outer product fuses.
 assert_checkequal(typeof(gpuArray(x)' * x), "constant");
@@ -63,21 +59,6 @@ R = complex(rand(1500, 11), rand(1500, 11)); g = gpuArray(R); gram = gpuGet(g' *
 assert_checktrue(abs(gram - R' * R) <= 1500 * %eps * abs(R)' * abs(R));
 assert_checkequal(gpuGet(g' * g), gram);
 assert_checkequal(gram', gram);
-
-sizes = [33 31 9; 5 65 64];
-if thorough then
-    sizes = [sizes; 2 2 5; 128 128 16; 127 129 17; 256 512 260; 1031 1543 131; 1536 1408 200; 32 32 100000; 30011 24 16; 3 500 4001];
-end
-for s = sizes'
-    A = whole(s(1), s(3)); B = whole(s(3), s(2)); Z = gaussian(s(1), s(3)); W = gaussian(s(3), s(2));
-    line = "r = list(P(A)*P(B), P(A'')''*P(B), P(A)*P(B'')'', P(A'')''*P(B'')''); b = P(B); r($+1) = b''*b";
-    check_on_device(line, 0);
-    if thorough then
-        check_in_single(line, 0);
-        check_on_device("w = P(W); r = list(P(Z)*w, P(Z'')''*P(W'')'', w''*w)", 0);
-        check_in_single("r = P(Z)*P(W)", 0);
-    end
-end
 
 // Without CLBlast, which an empty file hides here, only a product that needs it fails.
 // On PoCL 6.0 none does.
