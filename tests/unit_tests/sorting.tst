@@ -3,11 +3,12 @@
 // Sorting, and what is built on it.
 exec(%gpu_root() + "tests/support.sci", -1);
 
+thorough = getenv("SCIGPU_THOROUGH", "") <> "";
 rand("seed", 1);
 H = round(9 * rand(3, 4, 5));
 Z = complex(H, H($:-1:1, :, :));
 shapes = [1 1; 1 9; 18 70; 300 3; 9001 2];
-if getenv("SCIGPU_THOROUGH", "") <> "" then shapes = [shapes; 700 700; 100003 3; 4352 2; 4353 3]; end
+if thorough then shapes = [shapes; 700 700; 100003 3; 4352 2; 4353 3]; end
 
 // Scilab leaves the order among many NaNs to chance.
 function r = sorted(x, along, direction)
@@ -52,10 +53,25 @@ check_anywhere([
 // Scilab 6.1 forgets to sort here.
 assert_checkequal(median(gpuArray([1 0 2]), "c"), 1);
 
-on_posed_device("weak,no-doubles", [
+// A GPU joins a few tiles in one launch, and sorts long lines a byte at a time.
+on_gpu = [
     "A = round(500 * rand(2500, 3));"
     "check_in_single(""[s, k] = gsort(P(A), 1); r = s"", 0);"
     "[s, k] = gsort(gpuArray(A, ""single""));"
     "[t, l] = gsort(A);"
     "assert_checkequal(gpuGet(gpuArray(A, ""single"")(k)), A(l));"
-]);
+    "L = round(2^16 * rand(600001, 1, ""normal"")) / 2^10; L(1:7) = [0 -0 %inf %nan -%inf 2^-140 -0];"
+    "[s, k] = gsort(gpuArray(L, ""single""), ""g"", ""i"");"
+    "[t, l] = gsort(L, ""g"", ""i"");"
+    "assert_checkequal(gpuGet(s), t);"
+    "assert_checkequal(gpuGet(gpuArray(1:600001, ""single"")(k))(:), l);"
+    "I = int16(2^14 * rand(40001, 3, ""normal""));"
+    "check_on_device([""r = gsort(P(I), 1)""; ""r = gsort(P(uint8(I)))""]);"
+];
+if thorough then
+    execstr(on_gpu);
+    J = int32(2^29 * rand(L, "normal"));
+    check_on_device("[s, k] = gsort(P(I), 1); r = list(s, k, gsort(P(J)), gsort(P(uint32(J)), ''g'', ''i''))");
+else
+    on_posed_device("weak,no-doubles", on_gpu);
+end

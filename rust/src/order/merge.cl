@@ -1,5 +1,5 @@
-// A stable merge sort of lines of `len` elements. One kernel sorts tiles in local memory; each
-// launch of the other joins pairs of sorted runs. A merge is shared out by finding, for a place in
+// A stable merge sort of lines of `len` elements. `sort_tiles` works in local memory; each
+// launch of `merge_runs` joins pairs of sorted runs. A merge is shared out by finding, for a place in
 // its result, how many of the elements before that place come from the first run.
 //
 // T is an element, BEFORE(a, b) the order, and LAST a value that is before no other. With INDEXED,

@@ -2,6 +2,8 @@
 //! sorting and binning. Each has fixed kernels, specialised by element type.
 
 pub mod bins;
+mod merge;
+mod radix;
 pub mod scan;
 pub mod sort;
 

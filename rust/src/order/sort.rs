@@ -1,19 +1,14 @@
 //! Stable sorting along a dimension. NaN is the greatest value, and the two zeros tie.
 
-use super::fitting_group;
+use super::{merge, radix};
 use crate::array::reduce::Along;
-use crate::codegen::fixed::{Fixed, defines};
+use crate::codegen::fixed::{Define, defines};
 use crate::elem::Elem;
 use crate::error::Result;
 use crate::graph::{Array, Axis, IndexFacts, Layout, Pick};
-use crate::runtime::{Arg, Range};
+use crate::runtime::{Buffer, Device};
 use crate::shape::Shape;
-
-const SOURCE: &[&str] = &[include_str!("sort.cl")];
-/// Smaller groups wait less at barriers, which outweighs the extra merge that their tiles need.
-const MAX_GROUP: usize = 128;
-/// The work-items that together seek each end of a tile in the runs that it is merged from.
-const PROBES: usize = 16;
+use std::rc::Rc;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Direction {
@@ -59,50 +54,38 @@ pub fn take(array: &Array, positions: &Array) -> Result<Array> {
     )
 }
 
+/// `count` lines of `len` neighbouring elements, each to be sorted.
+#[derive(Clone, Copy)]
+pub(super) struct Lines<'a> {
+    pub device: &'a Rc<Device>,
+    pub elem: Elem,
+    pub len: usize,
+    pub count: usize,
+    pub direction: Direction,
+    pub indexed: bool,
+}
+
+/// The values, and their places if they are `indexed`.
+pub(super) type Buffers = [Buffer; 2];
+
+impl Lines<'_> {
+    pub fn defines(&self) -> [Define; 2] {
+        defines![FALLING = self.direction == Direction::Falling, INDEXED = self.indexed]
+    }
+
+    pub fn allocate(&self) -> Result<Buffers> {
+        let (device, total) = (self.device, self.len * self.count);
+        let places = if self.indexed { total } else { 1 };
+        Ok([device.alloc(total * self.elem.bytes())?, device.alloc(places * Elem::U32.bytes())?])
+    }
+}
+
 fn sort_lines(array: &Array, len: usize, direction: Direction, indexed: bool) -> Result<Sorted> {
     let (device, input) = (array.device(), array.buffer()?);
-    let (elem, lines) = (array.elem(), array.len() / len);
-    // A long run for each work-item spreads the cost of its search. Odd, to use every bank.
-    let run = if device.info.is_cpu { 9 } else { 17 };
-    let group = fitting_group(device, MAX_GROUP, run * (elem.bytes() + 2 * usize::from(indexed)));
-    let tile = group * run;
-    let defines = defines![
-        FALLING = direction == Direction::Falling,
-        INDEXED = indexed,
-        GROUP = group,
-        RUN = run,
-        PROBES = (group / 2).min(PROBES),
-    ];
-    let kernel = |name| Fixed(name, SOURCE).kernel(device, elem, &defines);
-
-    let allocate = || -> Result<_> {
-        Ok([device.alloc(array.bytes())?, device.alloc(4 * if indexed { array.len() } else { 1 })?])
-    };
-    let mut sorted = allocate()?;
-    let tiles_per_line = len.div_ceil(tile);
-    let sizes = |width: usize| [len, lines, tiles_per_line, width].map(|size| size as u32);
-    let width = len.div_ceil(run).next_power_of_two().min(group);
-    let range = Range::groups(lines.div_ceil(group / width) * tiles_per_line, group);
-    device.launch(
-        &*kernel("sort_tiles")?,
-        range,
-        &[
-            Arg::Buffer(&input),
-            Arg::Buffer(&sorted[0]),
-            Arg::Buffer(&sorted[1]),
-            Arg::value(&sizes(width)),
-        ],
-    )?;
-    if tiles_per_line > 1 {
-        let (kernel, mut spare) = (kernel("merge_runs")?, allocate()?);
-        for level in 0..tiles_per_line.next_power_of_two().ilog2() {
-            let sizes = sizes(tile << level);
-            let [a, b, c, d] = [&sorted[0], &sorted[1], &spare[0], &spare[1]].map(Arg::Buffer);
-            device.launch(&kernel, range, &[a, b, c, d, Arg::value(&sizes)])?;
-            std::mem::swap(&mut sorted, &mut spare);
-        }
-    }
-    let [values, places] = sorted;
+    let elem = array.elem();
+    let lines = Lines { device, elem, len, count: array.len() / len, direction, indexed };
+    let by_digits = radix::pays(&lines, merge::levels(&lines));
+    let [values, places] = if by_digits { radix::sort } else { merge::sort }(&lines, &input)?;
     let wrap = |elem, buffer| Array::from_buffer(device, array.shape().clone(), elem, buffer);
     Ok(Sorted { values: wrap(elem, values), places: indexed.then(|| wrap(Elem::U32, places)) })
 }

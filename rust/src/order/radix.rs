@@ -1,0 +1,53 @@
+//! Sorting a byte at a time, which on a GPU beats merging once the lines are long.
+
+use super::fitting_group;
+use super::scan::{Running, scan};
+use super::sort::{Buffers, Lines};
+use crate::array::reduce::Along;
+use crate::codegen::fixed::{Fixed, defines};
+use crate::elem::Elem;
+use crate::error::Result;
+use crate::graph::Array;
+use crate::runtime::{Arg, Buffer, Range};
+use crate::shape::Shape;
+
+const SOURCE: &[&str] = &[include_str!("radix.cl")];
+const DIGITS: usize = 256;
+/// The elements that a work-item takes: the most that it can count. Odd, to use every bank.
+const RUN: usize = 15;
+/// A pass takes as long as so many levels of merging.
+const LEVELS_PER_PASS: usize = 2;
+/// With fewer elements than this for each compute unit and pass, the launches take longer than that.
+const LEAST_PER_UNIT: usize = 1 << 13;
+
+/// Whether it beats so many levels of merging. On 2^24 doubles the two were level.
+pub(super) fn pays(lines: &Lines, levels: usize) -> bool {
+    let (device, passes) = (lines.device, lines.elem.bytes());
+    let least = LEAST_PER_UNIT * passes * device.info.compute_units;
+    let suits = !device.info.is_cpu && device.group_size() >= 16 && passes <= 4;
+    suits && levels > LEVELS_PER_PASS * passes && lines.len * lines.count >= least
+}
+
+pub(super) fn sort(lines: &Lines, input: &Buffer) -> Result<Buffers> {
+    let Lines { device, elem, len, count, .. } = *lines;
+    // Beside an element and a word for each of its run, a work-item has its share of the tables.
+    let group = fitting_group(device, device.group_size(), RUN * (elem.bytes() + 4) + 10);
+    let defines = [&lines.defines()[..], &defines![GROUP = group, RUN = RUN]].concat();
+    let kernel = |name| Fixed(name, SOURCE).kernel(device, elem, &defines);
+    let (counting, moving) = (kernel("count_digits")?, kernel("move_by_digit")?);
+    let tiles_per_line = len.div_ceil(group * RUN);
+    let range = Range::groups(count * tiles_per_line, group);
+    let shape = Shape::column(count * tiles_per_line * DIGITS)?;
+
+    let pass = |byte: usize, [values, places]: [&Buffer; 2]| {
+        let sizes = [len, tiles_per_line, 8 * byte].map(|size| size as u32);
+        let counts = device.alloc(shape.len() * Elem::U32.bytes())?;
+        let args = [Arg::Buffer(values), Arg::Buffer(&counts), Arg::value(&sizes)];
+        device.launch(&counting, range, &args)?;
+        let counts = Array::from_buffer(device, shape.clone(), Elem::U32, counts);
+        let (ends, moved) = (scan(Running::Sum, &counts, Along::All)?.buffer()?, lines.allocate()?);
+        let [a, b, c, d, e] = [values, places, &ends, &moved[0], &moved[1]].map(Arg::Buffer);
+        device.launch(&moving, range, &[a, b, c, d, e, Arg::value(&sizes)]).map(|()| moved)
+    };
+    (1..elem.bytes()).try_fold(pass(0, [input; 2])?, |sorted, byte| pass(byte, sorted.each_ref()))
+}
