@@ -126,3 +126,8 @@ check_anywhere([
 "r = complex(P([1 %i]), 1)"; "r = frexp(P([1 2]))"; "r = iconvert(P([1 2]), 3)"; "r = gammaln(P(ones(2, 2, 2)))"
 "r = clean(P(int8([1 2])))"; "r = bool2s(P(int8([1 2])))"; "r = nextpow2(P(int8([1 2])))"; "[f, p, m] = factorial(P([5 200])); r = p"
 ]);
+
+// The kernel that checks the operands computes the result too.
+[I, X] = (gpuArray(int32([5 6 7])), gpuArray([0.1 0.2 0.3]));
+assert_checkequal(cost_of("gpuSync(bitand(I, I), bitget(I, 2), asind(X))").launches, 3);
+check_on_device("x = P([0.1 2 0.3]); x(x < 1) = asind(x(x < 1)); r = x");

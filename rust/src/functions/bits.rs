@@ -1,7 +1,7 @@
 //! Bit operations on integers, and on whole floating-point numbers below 2^53.
 
 use super::call::gpu;
-use super::elementwise::{pair, refuse_where};
+use super::elementwise::{pair, unless_where};
 use super::{Call, Function, Outputs};
 use crate::array::elementwise::{binary, not, unary};
 use crate::elem::{Elem, Scalar};
@@ -29,8 +29,8 @@ pub fn rows() -> Vec<Function> {
     ]
 }
 
-/// Checks in one kernel those operands whose type or constant value leaves a doubt.
-fn require_bits(operands: &[&Array]) -> Result<()> {
+/// Gives a result once those operands are checked whose type or constant value leaves a doubt.
+fn checked(operands: &[&Array], result: impl FnOnce() -> Result<Array>) -> Result<Outputs> {
     let mut faults = None;
     for operand in operands {
         let elem = operand.settled_elem()?;
@@ -45,7 +45,10 @@ fn require_bits(operands: &[&Array]) -> Result<()> {
             faults = Some(faults.map_or(Ok(fault.clone()), |other| binary(&OR, &other, &fault))?);
         }
     }
-    faults.map_or(Ok(()), |faults| refuse_where(&faults))
+    match faults {
+        Some(faults) => unless_where(&faults, result()?),
+        None => gpu(result()?),
+    }
 }
 
 /// As integers: a float's bits are those of its value.
@@ -62,12 +65,11 @@ fn masked(op: &'static Op, bits: &Array, mask: u64) -> Result<Array> {
 /// Unlike in arithmetic, a float wins over an integer, and a wider integer over an unsigned one.
 fn combine(call: &mut Call, op: &'static Op) -> Result<Outputs> {
     let [a, b] = pair(call)?;
-    require_bits(&[&a, &b])?;
-    let (first, second) = (a.elem(), b.elem());
+    let (first, second) = (a.settled_elem()?, b.settled_elem()?);
     let rank = |elem: Elem| (elem.is_float(), elem.is_single(), elem.bytes(), elem.is_unsigned());
     let elem = if rank(first) > rank(second) { first } else { second };
     let work = if elem.is_float() { Elem::U64 } else { elem };
-    gpu(binary(op, &a.cast(work), &b.cast(work))?.cast(elem))
+    checked(&[&a, &b], || Ok(binary(op, &a.cast(work), &b.cast(work))?.cast(elem)))
 }
 
 /// The second argument: a bit of the array's type other than its sign, counting from 1.
@@ -84,17 +86,17 @@ fn complement(call: &mut Call) -> Result<Outputs> {
         return if array.elem().is_int() { gpu(not(&array)?) } else { Err(Error::Host) };
     }
     let count = position(call, &array)?;
-    if !array.elem().is_int() {
-        require_bits(&[&array])?;
-    }
-    gpu(masked(&AND, &not(&as_bits(&array))?, u64::MAX >> (64 - count))?.cast(array.elem()))
+    let mask = u64::MAX >> (64 - count);
+    let result = || Ok(masked(&AND, &not(&as_bits(&array))?, mask)?.cast(array.elem()));
+    if array.elem().is_int() { gpu(result()?) } else { checked(&[&array], result) }
 }
 
 fn get(call: &mut Call) -> Result<Outputs> {
     let array = call.array(0)?;
     let bit = 1 << (position(call, &array)? - 1);
-    require_bits(&[&array])?;
-    gpu(masked(&AND, &as_bits(&array), bit)?.cast(Elem::Bool).cast(array.elem()))
+    checked(&[&array], || {
+        Ok(masked(&AND, &as_bits(&array), bit)?.cast(Elem::Bool).cast(array.elem()))
+    })
 }
 
 fn set(call: &mut Call) -> Result<Outputs> {
@@ -105,6 +107,5 @@ fn set(call: &mut Call) -> Result<Outputs> {
         1.0 => (&OR, bit),
         _ => return Err(Error::Host),
     };
-    require_bits(&[&array])?;
-    gpu(masked(op, &as_bits(&array), mask)?.cast(array.elem()))
+    checked(&[&array], || Ok(masked(op, &as_bits(&array), mask)?.cast(array.elem())))
 }

@@ -7,7 +7,7 @@ use crate::array::arrange::precision_of;
 use crate::array::elementwise::{binary, unary, with_number};
 use crate::array::reduce::holds;
 use crate::elem::{Elem, Scalar};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, require};
 use crate::graph::Array;
 use crate::linalg::sparse::Sparse;
 use crate::ops::Op;
@@ -73,6 +73,18 @@ pub(super) fn refuse_where(condition: &Array) -> Result<()> {
     if condition.len() > 0 && holds(&ANY, condition)? { Err(Error::Host) } else { Ok(()) }
 }
 
+/// As `refuse_where`, before giving a result, whose operations must be harmless on any value. The
+/// same kernel computes it.
+pub(super) fn unless_where(condition: &Array, result: Array) -> Result<Outputs> {
+    // Under a mask, both stay whole for an assignment under the same one.
+    if result.len() > 0 && condition.len() == result.len() && result.as_compact().is_none() {
+        require(!condition.any_beside(&result)?)?;
+    } else {
+        refuse_where(condition)?;
+    }
+    gpu(result)
+}
+
 /// Two operands of one size, or of which one is a scalar. Each function has its own words, and
 /// its own answer, for other sizes and for empty matrices.
 pub(super) fn pair(call: &mut Call) -> Result<[Array; 2]> {
@@ -102,8 +114,8 @@ fn apply_to_matrix(call: &mut Call) -> Result<Outputs> {
 }
 
 fn apply_within(call: &mut Call, outside: &'static Op) -> Result<Outputs> {
-    refuse_where(&unary(outside, &call.array(0)?)?)?;
-    apply(call)
+    let (op, x) = (call.function.op.ok_or(Error::Host)?, call.array(0)?);
+    unless_where(&unary(outside, &x)?, unary(op, &x)?)
 }
 
 fn beta(call: &mut Call) -> Result<Outputs> {
@@ -111,8 +123,7 @@ fn beta(call: &mut Call) -> Result<Outputs> {
         return Err(Error::Host);
     }
     let [a, b] = equal_pair(call)?;
-    refuse_where(&binary(&NOT_POSITIVE, &a, &b)?)?;
-    gpu(binary(&BETA, &a, &b)?)
+    unless_where(&binary(&NOT_POSITIVE, &a, &b)?, binary(&BETA, &a, &b)?)
 }
 
 fn nth_root(call: &mut Call) -> Result<Outputs> {
@@ -122,10 +133,7 @@ fn nth_root(call: &mut Call) -> Result<Outputs> {
     }
     let root = binary(&ROOT, &x, &order)?;
     let always_real = order.as_constant().is_some_and(|n| n.parts().0.rem_euclid(2.0) == 1.0);
-    if !always_real {
-        refuse_where(&binary(&NO_REAL_ROOT, &x, &order)?)?;
-    }
-    gpu(root)
+    if always_real { gpu(root) } else { unless_where(&binary(&NO_REAL_ROOT, &x, &order)?, root) }
 }
 
 fn arctangent(call: &mut Call) -> Result<Array> {

@@ -11,6 +11,7 @@ use crate::elem::{Elem, Scalar};
 use crate::error::Result;
 use crate::ops::operators::SELECT;
 use crate::ops::reductions::SUM;
+use crate::ops::{Op, Yields};
 use crate::runtime::{Arg, Attachment, Buffer, Range};
 use crate::shape::Shape;
 use std::cell::{OnceCell, RefCell};
@@ -53,20 +54,37 @@ impl Array {
         Ok(self.recall().tally()?.count)
     }
 
-    fn tally(&self) -> Result<Rc<Tally>> {
-        if let Some(tally) = self.tally.borrow().clone() {
-            return Ok(tally);
-        }
+    /// Whether an element of this boolean array is true. The same kernel stores `result`, which has as
+    /// many elements, and is real.
+    pub fn any_beside(&self, result: &Self) -> Result<bool> {
+        static FIRST: Op = Op {
+            yields: Yields::Boolean,
+            conditional: true,
+            real: "$0",
+            integer: "$0",
+            ..Op::BINARY
+        };
+        Ok(Self::map(&FIRST, &[self, result])?.count_storing(result)?.count > 0)
+    }
+
+    fn count_storing(&self, stored: &Self) -> Result<Tally> {
         let sharing = Sharing::new(&self.device, 1, self.len(), 1);
         let total = [self.cast(Elem::U32).fold_all(&SUM)];
         let (chunk_counts, mailbox) = loop {
-            if let Some(mut loose) = job::run(&total, Task::Reduce(sharing, Some(self)))? {
+            if let Some(mut loose) = job::run(&total, Task::Reduce(sharing, Some(stored)))? {
                 break (loose.buffers.remove(0), loose.mailboxes.remove(0));
             }
         };
         let counts = self.device.collect::<u32>(&mailbox, sharing.chunks)?;
         let count = counts.iter().sum::<u32>() as usize;
-        let tally = Rc::new(Tally { count, sharing, chunk_counts, positions: OnceCell::new() });
+        Ok(Tally { count, sharing, chunk_counts, positions: OnceCell::new() })
+    }
+
+    fn tally(&self) -> Result<Rc<Tally>> {
+        if let Some(tally) = self.tally.borrow().clone() {
+            return Ok(tally);
+        }
+        let tally = Rc::new(self.count_storing(self)?);
         self.tally.replace(Some(tally.clone()));
         let counted = self.device.attachment::<Counted>();
         let mut masks = counted.0.borrow_mut();
