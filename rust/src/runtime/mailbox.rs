@@ -60,6 +60,20 @@ impl Mailbox {
     }
 }
 
+/// `wait` must outlast the kernel that writes to the slot.
+fn read<T: bytemuck::Pod>(
+    slot: &Option<Slot>,
+    len: usize,
+    wait: impl FnOnce() -> Result<()>,
+) -> Result<Vec<T>> {
+    let (slot, bytes) = (slot.as_ref().expect("only a drop takes it"), len * size_of::<T>());
+    assert!(bytes <= SLOT_BYTES);
+    profile::timed("download", String::new, bytes, wait)?;
+    stats::DOWNLOADED_BYTES.add(bytes);
+    // SAFETY: the mapping is this long and aligned to a page, and no queued command uses it.
+    Ok(unsafe { std::slice::from_raw_parts(slot.mapping.start.cast(), len) }.to_vec())
+}
+
 impl Device {
     /// Its content is undefined, and no kernel may read it.
     pub fn mailbox(&self, bytes: usize) -> Result<Mailbox> {
@@ -75,16 +89,25 @@ impl Device {
 
     /// Its first `len` values, once the kernel has written them.
     pub fn collect<T: bytemuck::Pod>(&self, mailbox: &Mailbox, len: usize) -> Result<Vec<T>> {
-        let slot = match &mailbox.0 {
-            Place::Device(buffer) => return self.download(buffer, 0..len),
-            Place::Host(slot, _) => slot.as_ref().expect("only a drop takes it"),
+        match &mailbox.0 {
+            Place::Device(buffer) => self.download(buffer, 0..len),
+            Place::Host(slot, _) => read(slot, len, || self.queue.wait_for_kernels()),
+        }
+    }
+
+    /// As `collect`, with the outcome of `work`. Where the values need no copy, they do not wait for
+    /// the commands that `work` queues, and those keep the device busy meanwhile.
+    pub fn collect_during<T: bytemuck::Pod, U>(
+        &self,
+        mailbox: &Mailbox,
+        len: usize,
+        work: impl FnOnce() -> U,
+    ) -> Result<(Vec<T>, U)> {
+        let Place::Host(slot, _) = &mailbox.0 else {
+            return Ok((self.collect(mailbox, len)?, work()));
         };
-        let bytes = len * size_of::<T>();
-        assert!(bytes <= SLOT_BYTES);
-        profile::timed("download", String::new, bytes, || self.queue.wait_for_kernels())?;
-        stats::DOWNLOADED_BYTES.add(bytes);
-        // SAFETY: the mapping is this long and aligned to a page, and no queued command is left.
-        Ok(unsafe { std::slice::from_raw_parts(slot.mapping.start.cast(), len) }.to_vec())
+        let (written, outcome) = (self.queue.mark()?, work());
+        Ok((read(slot, len, || self.queue.wait_for_older(&written))?, outcome))
     }
 
     fn host_allocator(&self) -> Option<CreateBuffer> {

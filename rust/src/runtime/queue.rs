@@ -206,7 +206,7 @@ impl Queue {
         self.backlog_bytes.get() > self.brief_bytes
     }
 
-    fn mark(&self) -> Result<Event> {
+    pub fn mark(&self) -> Result<Event> {
         let mut marker = null_mut();
         call!(clEnqueueMarkerWithWaitList(self.raw(), 0, null(), &mut marker))?;
         Ok(Event(marker))
