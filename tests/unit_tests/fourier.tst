@@ -43,6 +43,11 @@ ifft(S);
 assert_checkequal(gpuGet(S), before);
 clear S ans
 
+// After inputs that were not symmetric, a transform starts before the verdict. A wrong start is dropped.
+turns = "Z = complex(rand(8, 6), rand(8, 6)); S = fft(rand(8, 6)); S = (S + conj(S([1, 8:-1:2], [1, 6:-1:2]))) / 2;";
+turns = [turns; "check_on_device(""r = list(ifft(P(Z)), ifft(P(Z)), ifft(P(S)), ifft(P(S)), ifft(P(Z)), fft(P(real(Z))))"");"];
+on_posed_device("discrete", turns);
+
 // A plan is made once. Its tables count as cached memory, which gpuTrim gives back.
 G = gpuArray(Z);
 gpuTrim();

@@ -19,4 +19,10 @@ if getenv("SCIGPU_THOROUGH", "") <> "" then
     trips = [data + "1); r = list(S, real(ifft(S, 1)))"; data + "2); r = list(S, real(ifft(S, 2)))"];
     check_on_device(trips);
     check_in_single(trips, 1e-4);
+
+    // A large expression is transformed in place.
+    for dims = [2048 1100; 2^22 1; 2100001 1; 3 800000]'
+        G = complex(gpuRand(dims(1), dims(2)), gpuRand(dims(1), dims(2)));
+        assert_checktrue(and(fft(2 * G) == 2 * fft(G)) & and(ifft(2 * G) == 2 * ifft(G)));
+    end
 end

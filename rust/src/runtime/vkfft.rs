@@ -92,6 +92,7 @@ impl Plan {
         }
     }
 
+    /// Unless the problem is `real`, the two buffers may be one.
     pub fn run(&self, device: &Device, input: &Buffer, output: &Buffer) -> Result<()> {
         let scratch = device.alloc(self.scratch_bytes)?;
         self.steps.iter().try_for_each(|step| step.run(device, [input, output, &scratch]))

@@ -8,11 +8,36 @@ use crate::error::Result;
 use crate::graph::Array;
 use crate::ops::functions::{CONJ, REAL};
 use crate::ops::operators::MULTIPLY;
+use crate::runtime::Attachment;
 use crate::runtime::vkfft::Problem;
 use crate::shape::{Dims, Shape};
+use rustc_hash::FxHashMap;
+use std::cell::RefCell;
+use std::rc::Rc;
+
+/// Beside the transform of more bytes than this, the wait for the test of symmetry is short.
+pub const LARGE_BYTES: usize = 32 << 20;
+const MAX_HISTORY: usize = 256;
+
+/// For the axes and direction of each complex transform so far, whether any input was symmetric.
+#[derive(Default)]
+struct History(RefCell<FxHashMap<(Axes, bool), bool>>);
+
+impl Attachment for History {}
+
+impl History {
+    fn note(&self, key: (Axes, bool), symmetric: bool) {
+        let mut known = self.0.borrow_mut();
+        if known.len() == MAX_HISTORY {
+            known.clear();
+        }
+        *known.entry(key).or_default() |= symmetric;
+    }
+}
 
 /// An array's dimensions, and which of them are transformed. None has a single element, and no
 /// two that are left alone are neighbours.
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Axes {
     pub(super) dims: Dims,
     /// One bit for each dimension.
@@ -88,35 +113,64 @@ fn is_smooth(mut len: usize) -> bool {
 
 /// `symmetric` is the caller's word on the array; without it, the values are compared.
 pub fn transform(
-    array: &Array,
+    array: Array,
     axes: &Axes,
     inverse: bool,
     symmetric: Option<bool>,
 ) -> Result<Array> {
-    let found = symmetric.map_or_else(|| is_symmetric(array, axes), Ok)?;
-    let scaled = |values: Array| match inverse {
-        true => with_number(&MULTIPLY, &values, 1.0 / axes.points() as f64),
-        false => Ok(values),
-    };
     if !array.settled_elem()?.is_complex() {
-        let (values, axis) = (&of_real(array, axes)?, axes.chosen.trailing_zeros() as usize);
-        let spectrum = Half { values, axes, axis }.completed(array.shape())?;
-        return scaled(match (found, inverse) {
-            (true, _) => Array::map(&REAL, &[&spectrum])?,
-            (false, true) => Array::map(&CONJ, &[&spectrum])?,
-            (false, false) => spectrum,
-        });
-    } else if !found {
-        return of_complex(array, axes, inverse);
+        return from_real(&array, axes, inverse, symmetric);
     }
-    // Told that it is symmetric, Scilab reads the first half along the last dimension.
-    let last = Half { values: array, axes, axis: axes.chosen.ilog2() as usize };
-    let array = if symmetric.is_some() { &last.completed(array.shape())? } else { array };
+    match symmetric {
+        None => from_untested(array, axes, inverse),
+        Some(false) => of_complex(array, axes, inverse),
+        Some(true) => {
+            // Scilab then reads the first half along the last dimension.
+            let last = Half { values: &array, axes, axis: axes.chosen.ilog2() as usize };
+            from_symmetric(last.completed(array.shape())?, axes, inverse)
+        }
+    }
+}
+
+fn scaled(values: &Array, axes: &Axes) -> Result<Array> {
+    with_number(&MULTIPLY, values, 1.0 / axes.points() as f64)
+}
+
+fn from_real(array: &Array, axes: &Axes, inverse: bool, symmetric: Option<bool>) -> Result<Array> {
+    let (symmetric, values) = match symmetric {
+        Some(word) => (word, of_real(array, axes)),
+        None => is_symmetric(array, axes, || of_real(array, axes))?,
+    };
+    let half = Half { values: &values?, axes, axis: axes.chosen.trailing_zeros() as usize };
+    let spectrum = half.completed(array.shape())?;
+    let result = match (symmetric, inverse) {
+        (true, _) => Array::map(&REAL, &[&spectrum])?,
+        (false, true) => Array::map(&CONJ, &[&spectrum])?,
+        (false, false) => spectrum,
+    };
+    if inverse { scaled(&result, axes) } else { Ok(result) }
+}
+
+/// Where such inputs have never been symmetric, the general transform starts before the verdict.
+fn from_untested(array: Array, axes: &Axes, inverse: bool) -> Result<Array> {
+    let (history, key) = (array.device().attachment::<History>(), (axes.clone(), inverse));
+    let is_likely = history.0.borrow().get(&key) == Some(&false) && array.bytes() <= LARGE_BYTES;
+    let early = || is_likely.then(|| of_complex(array.clone(), axes, inverse));
+    let (symmetric, general) = is_symmetric(&array, axes, early)?;
+    history.note(key, symmetric);
+    match general.filter(|_| !symmetric) {
+        Some(result) => result,
+        None if symmetric => from_symmetric(array, axes, inverse),
+        None => of_complex(array, axes, inverse),
+    }
+}
+
+fn from_symmetric(array: Array, axes: &Axes, inverse: bool) -> Result<Array> {
     if axes.real_pass(false, true).is_none() {
         return Array::map(&REAL, &[&of_complex(array, axes, inverse)?]);
     }
-    let half = Half { values: array, axes, axis: 0 }.known()?;
-    let half = if inverse { scaled(half)? } else { Array::map(&CONJ, &[&half])? };
+    let half = Half { values: &array, axes, axis: 0 }.known()?;
+    let half = if inverse { scaled(&half, axes)? } else { Array::map(&CONJ, &[&half])? };
     to_real(&half, axes, array.shape())
 }
 
@@ -124,7 +178,7 @@ pub fn transform(
 fn of_real(array: &Array, axes: &Axes) -> Result<Array> {
     let (device, elem) = (array.device(), array.elem().complex());
     let Some(pass) = axes.real_pass(elem.is_double(), false) else {
-        return of_complex(array, axes, false);
+        return of_complex(array.clone(), axes, false);
     };
     let shape = Shape::new(&[axes.dims[0] / 2 + 1, array.len() / axes.dims[0]])?;
     let half = plans::run(device, pass, &*array.buffer()?, shape.len() * elem.bytes())?;
@@ -139,15 +193,22 @@ fn to_real(half: &Array, axes: &Axes, shape: &Shape) -> Result<Array> {
     Ok(Array::from_buffer(device, shape.clone(), elem, values))
 }
 
-/// The general transform, which takes a real array too.
-fn of_complex(array: &Array, axes: &Axes, inverse: bool) -> Result<Array> {
-    let (device, elem) = (array.device(), array.settled_elem()?.complex());
+/// The general transform, which takes a real array too. It works in place on a buffer that nothing
+/// else has.
+fn of_complex(array: Array, axes: &Axes, inverse: bool) -> Result<Array> {
+    let (device, shape) = (array.device().clone(), array.shape().clone());
+    let elem = array.settled_elem()?.complex();
     let mut values =
         if array.elem() == elem { array.buffer()? } else { array.copy_as(elem)?.into() };
+    drop(array);
     for pass in axes.passes(elem.is_double(), inverse) {
-        values = plans::run(device, pass, &values, array.len() * elem.bytes())?.into();
+        if Rc::get_mut(&mut values).is_some() {
+            plans::get(&device, pass)?.run(&device, &values, &values)?;
+        } else {
+            values = plans::run(&device, pass, &values, shape.len() * elem.bytes())?.into();
+        }
     }
-    Ok(Array::from_buffer(device, array.shape().clone(), elem, values))
+    Ok(Array::from_buffer(&device, shape, elem, values))
 }
 
 /// Of two arrays of one size and precision.
@@ -156,9 +217,9 @@ pub fn circular_convolution(a: &Array, b: &Array) -> Result<Array> {
     let real = !a.settled_elem()?.is_complex() && !b.settled_elem()?.is_complex();
     if real && axes.real_pass(false, true).is_some() {
         let product = Array::map(&MULTIPLY, &[&of_real(a, &axes)?, &of_real(b, &axes)?])?;
-        return to_real(&with_number(&MULTIPLY, &product, 1.0 / a.len() as f64)?, &axes, a.shape());
+        return to_real(&scaled(&product, &axes)?, &axes, a.shape());
     }
-    let product = [of_complex(a, &axes, false)?, of_complex(b, &axes, false)?];
-    let result = of_complex(&Array::map(&MULTIPLY, &product.each_ref())?, &axes, true)?;
+    let product = [of_complex(a.clone(), &axes, false)?, of_complex(b.clone(), &axes, false)?];
+    let result = of_complex(Array::map(&MULTIPLY, &product.each_ref())?, &axes, true)?;
     if real { Array::map(&REAL, &[&result]) } else { Ok(result) }
 }

@@ -45,9 +45,13 @@ impl Plans {
     }
 }
 
+pub fn get(device: &Device, problem: Problem) -> Result<Rc<Plan>> {
+    device.attachment::<Plans>().get(device, problem)
+}
+
 /// Transforms `input` into a new buffer of `bytes`.
 pub fn run(device: &Device, problem: Problem, input: &Buffer, bytes: usize) -> Result<Buffer> {
-    let plan = device.attachment::<Plans>().get(device, problem)?;
+    let plan = get(device, problem)?;
     let output = device.alloc(bytes)?;
     plan.run(device, input, &output)?;
     Ok(output)

@@ -1,6 +1,6 @@
 // Writes `stamp` if some element differs from the conjugate of its mirror image. T is the element
 // type. Bit k of `mirrored` says whether dimension k is reversed.
-typedef struct { uint stamp, len, probe, mirrored, dims[RANK]; } Question;
+typedef struct { uint len, probe, mirrored, dims[RANK]; } Question;
 
 // Each pair is compared from its first element only.
 bool differs(global const T *values, const Question q, const uint k) {
@@ -21,16 +21,19 @@ bool differs(global const T *values, const Question q, const uint k) {
 #endif
 }
 
-kernel void find_asymmetry(global const T *restrict values, global uint *restrict verdict, const Question q) {
-    // One pair settles it for most data, and then the work-items need not queue to write the verdict.
-    if (differs(values, q, q.probe)) {
-        if (get_global_id(0) == 0) *verdict = q.stamp;
-        return;
-    }
-    for (uint k = get_global_id(0); k < q.len; k += get_global_size(0)) {
+kernel void find_asymmetry(global const T *restrict values, global ulong *restrict verdict, const ulong stamp,
+                           const Question q) {
+    // The verdict may lie in the host's memory, so few work-items write it.
+    local uint finders;
+    // One pair settles it for most data.
+    const bool is_plain = differs(values, q, q.probe);
+    if (is_plain && get_global_id(0) == 0) *verdict = stamp;
+    if (get_local_id(0) == 0) finders = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (uint k = get_global_id(0); k < q.len && !is_plain; k += get_global_size(0)) {
         if (differs(values, q, k)) {
-            *verdict = q.stamp;
-            return;
+            if (atomic_inc(&finders) == 0) *verdict = stamp;
+            break;
         }
     }
 }

@@ -7,52 +7,39 @@ use crate::error::Result;
 use crate::graph::{Array, Axis, Layout, Pick, Piece, Span};
 use crate::ops::functions::CONJ;
 use crate::ops::operators::{ADD, MULTIPLY};
-use crate::runtime::{Arg, Attachment, Buffer, Range};
+use crate::runtime::{Arg, Range};
 use crate::shape::{Shape, strides};
-use std::cell::Cell;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 const FIND_ASYMMETRY: Fixed = Fixed("find_asymmetry", &[include_str!("symmetry.cl")]);
 /// Enough to fill the device, and few enough to end soon after the first difference.
 const GROUPS_PER_UNIT: usize = 8;
 
-/// The kernel's verdict, and the last stamp. Each test has a new stamp, which saves clearing it.
-#[derive(Default)]
-struct Verdict(Cell<Option<(Buffer, u32)>>);
+/// What the kernel writes for a difference. A mailbox is not cleared, so each test has its own; as a
+/// double it is a NaN that no arithmetic gives.
+static NEXT_STAMP: AtomicU64 = AtomicU64::new(0x7ff6_3b1e_0000_0000);
 
-impl Attachment for Verdict {
-    fn trim(&self) {
-        self.0.take();
-    }
-
-    fn cached_bytes(&self) -> usize {
-        let kept = self.0.take();
-        let bytes = kept.as_ref().map_or(0, |(buffer, _)| buffer.capacity());
-        self.0.set(kept);
-        bytes
-    }
-}
-
-pub fn is_symmetric(array: &Array, axes: &Axes) -> Result<bool> {
+/// Whether it is symmetric, and the outcome of `meanwhile`, whose kernels run during the wait.
+pub fn is_symmetric<T>(
+    array: &Array,
+    axes: &Axes,
+    meanwhile: impl FnOnce() -> T,
+) -> Result<(bool, T)> {
     let (device, values) = (array.device(), array.buffer()?);
-    let (elem, kept) = (array.elem(), device.attachment::<Verdict>());
     // Vectors and matrices share a kernel.
     let rank = axes.dims.len().next_multiple_of(2);
-    let kernel = FIND_ASYMMETRY.kernel(device, elem, &defines![RANK = rank])?;
-    let (verdict, stamp) = match kept.0.take() {
-        Some((verdict, stamp)) if stamp < u32::MAX => (verdict, stamp + 1),
-        _ => (device.upload(&[0u32])?, 1),
-    };
+    let kernel = FIND_ASYMMETRY.kernel(device, array.elem(), &defines![RANK = rank])?;
+    let (verdict, stamp) = (device.mailbox(size_of::<u64>())?, NEXT_STAMP.fetch_add(1, Relaxed));
     let probe = axes.dims[..axes.chosen.trailing_zeros() as usize].iter().product::<usize>();
-    let mut question = vec![stamp, array.len() as u32, probe as u32, axes.chosen];
+    let mut question = vec![array.len() as u32, probe as u32, axes.chosen];
     question.extend((0..rank).map(|axis| axes.dims.get(axis).map_or(1, |&dim| dim as u32)));
     let group = device.group_size();
     let items = array.len().min(GROUPS_PER_UNIT * device.info.compute_units * group);
     let question = Arg::Bytes(bytemuck::cast_slice(&question));
-    let args = [Arg::Buffer(&values), Arg::Buffer(&verdict), question];
+    let args = [Arg::Buffer(&values), Arg::Mailbox(&verdict), Arg::value(&stamp), question];
     device.launch(&kernel, Range::covering(items, group), &args)?;
-    let symmetric = device.download::<u32>(&verdict, 0..1)?[0] != stamp;
-    kept.0.set(Some((verdict, stamp)));
-    Ok(symmetric)
+    let (found, outcome) = device.collect_during::<u64, _>(&verdict, 1, meanwhile)?;
+    Ok((found[0] != stamp, outcome))
 }
 
 /// A spectrum of which the positions up to the middle of one axis are known.
