@@ -81,3 +81,10 @@ far = 1e6 + (0:3) / 10;
 between = interp1(far, gpuArray(0:3, "single"), far(2) + 0.06);
 assert_checkalmostequal(gpuGet(between), 1.6, 1e-6);
 assert_checkequal(%gpu_precision(between), "single");
+
+// A grid on the device is checked once, and again after a change.
+knots = gpuArray([0 1 2 4]);
+call = "r = interp1(knots, gpuArray([1 3 2 5]), gpuArray([0.5 3]))";
+assert_checkequal([cost_of(call).launches, cost_of(call).launches], [2 1]);
+knots(3) = 5;
+assert_checkequal(cost_of(call).host_calls, 1);

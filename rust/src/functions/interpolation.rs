@@ -7,19 +7,27 @@ use crate::array::elementwise::with_number;
 use crate::array::reduce::holds;
 use crate::elem::Elem;
 use crate::error::{Error, Result, require};
-use crate::graph::{Array, Layout};
+use crate::graph::{Array, Layout, WeakArray};
 use crate::ops::functions::{COMPLEX, IMAG, REAL};
 use crate::ops::operators::{ADD, EQUAL};
 use crate::ops::reductions::ALL;
 use crate::ops::{Op, Yields};
+use crate::runtime::Attachment;
 use crate::shape::Shape;
 use crate::signal::interpolate::{MAX_RANK, Outside, Query};
 use crate::signal::spline::{Spline, patches, slopes};
+use std::cell::RefCell;
 use std::slice::from_ref;
 
 static RISES: Op =
     Op { yields: Yields::Boolean, real: "$0 < $1 && isfinite($1 - $0)", ..Op::BINARY };
 static IS_FINITE: Op = Op { yields: Yields::Boolean, real: "isfinite($0) != 0", ..Op::UNARY };
+
+/// The latest grids on the device that were found to rise. A loop need not wait for that again.
+#[derive(Default)]
+struct Rising(RefCell<Vec<WeakArray>>);
+
+impl Attachment for Rising {}
 
 pub fn rows() -> Vec<Function> {
     let finite = "values that include NaN or Inf";
@@ -92,10 +100,16 @@ fn rising_grid(call: &mut Call, k: usize) -> Result<Array> {
     // A regular grid is checked where it is, which saves waiting for the device.
     if matches!(call.args[k], Value::Host(_)) && knots.elem().is_double() {
         require(call.numbers(k)?.is_sorted_by(|a, b| a < b && (b - a).is_finite()))?;
-    } else {
+        return Ok(knots);
+    }
+    let checked = knots.device().attachment::<Rising>();
+    if !checked.0.borrow().iter().any(|known| known.is(&knots)) {
         knots.buffer()?;
         let side = |start| every(&knots, start, 1, knots.len() - 1);
         require_all(&RISES, &[&side(0)?, &side(1)?])?;
+        let mut grids = checked.0.borrow_mut();
+        grids.truncate(MAX_RANK - 1);
+        grids.insert(0, knots.downgrade());
     }
     Ok(knots)
 }

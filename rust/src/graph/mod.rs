@@ -32,4 +32,4 @@ pub use forecast::Sites;
 pub use launch::{LaunchArg, launch};
 pub use layout::{Axis, Layout, Pick, Piece, Span, Spans};
 pub use limits::SmallReader;
-pub use node::{Array, Held, IndexFacts};
+pub use node::{Array, Held, IndexFacts, WeakArray};

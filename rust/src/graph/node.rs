@@ -367,6 +367,10 @@ impl Array {
 }
 
 impl WeakArray {
+    pub fn is(&self, array: &Array) -> bool {
+        self.0.as_ptr() == Rc::as_ptr(&array.0)
+    }
+
     pub fn upgrade(&self) -> Option<Array> {
         self.0.upgrade().map(Array)
     }
