@@ -139,3 +139,7 @@ assert_checkequal(gpuGet(G), S);
 // A triangle is recognised, and the probes settle its condition: two surveys, two copies, one block.
 [G, H] = (gpuArray(triu(A)), gpuArray(B));
 assert_checkequal(cost_of("x = G \ H").launches, 5);
+// A Cholesky factor has had its survey.
+G = chol(gpuArray(S));
+assert_checkequal(cost_of("x = G \ H").launches, 4);
+check_on_device("f = chol(P(S)); r = list(inv(f), f \ B, f \ (B + %i), f'' \ B); f(2, 1) = 1; r($+1) = f \ B", 1e-10);

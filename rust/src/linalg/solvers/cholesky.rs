@@ -10,7 +10,8 @@ use crate::linalg::gemm::{Form, Part};
 use std::ops::Range;
 
 const CHOLESKY_PANEL: Fixed = source!("cholesky_panel", "cholesky.cl");
-const PANEL: usize = 32;
+/// A work-item holds a row of the panel in up to 128 registers.
+const ROW_BYTES: usize = 512;
 
 /// The upper factor, from the upper triangle of `a`.
 pub fn cholesky(a: &Array) -> Result<Array> {
@@ -20,16 +21,18 @@ pub fn cholesky(a: &Array) -> Result<Array> {
     work.assign(&lower, ABOVE | DIAGONAL | TRANSPOSE, None)?;
     // A pivot that is only rounding error might have had either sign.
     let noise = 2.0 * (work.rows as f64).sqrt() * work.epsilon();
-    require(Survey::of(&work)?.all(|column| column.on.powi(2) > noise * column.squares))?;
-    work.into_array()
+    let survey = Survey::of(&work)?;
+    require(survey.all(|column| column.on.powi(2) > noise * column.squares))?;
+    work.into_array().inspect(|factor| survey.remember(factor))
 }
 
 /// Destroys `work`. Only the lower triangles count; if there is no factor, its diagonal has 0 or NaN.
 pub fn lower_factor(work: &Matrix) -> Result<Matrix> {
     let group = group_size(&work.device, 128);
-    let kernel = Launcher::new(&CHOLESKY_PANEL, work, group, &defines![PANEL = PANEL])?;
+    let panel = (ROW_BYTES / work.elem.bytes()).min(group / 2);
+    let kernel = Launcher::new(&CHOLESKY_PANEL, work, group, &defines![PANEL = panel])?;
     let lower = work.blank(work.rows, work.cols)?;
-    Recursion { work, lower: &lower, kernel, group }.factor(0..work.cols)?;
+    Recursion { work, lower: &lower, kernel, group, panel }.factor(0..work.cols)?;
     Ok(lower)
 }
 
@@ -38,21 +41,22 @@ struct Recursion<'a> {
     lower: &'a Matrix,
     kernel: Launcher,
     group: usize,
+    panel: usize,
 }
 
 impl Recursion<'_> {
     /// The columns must have felt all those before them.
     fn factor(&self, Range { start, end }: Range<usize>) -> Result<()> {
-        let (n, lower) = (self.work.rows, self.lower);
-        if end - start <= PANEL {
+        let (n, lower, panel) = (self.work.rows, self.lower, self.panel);
+        if end - start <= panel {
             let rows = n - start;
             return self.kernel.run(
-                rows.saturating_sub(PANEL).div_ceil(self.group - PANEL).max(1),
+                rows.saturating_sub(panel).div_ceil(self.group - panel).max(1),
                 &[&self.work.buffer, &lower.buffer],
                 &[start + start * n, n, rows, end - start],
             );
         }
-        let cut = start + halfway(end - start, PANEL);
+        let cut = start + halfway(end - start, panel);
         self.factor(start..cut)?;
         self.work.part(cut..n, cut..end).gemm(
             [-1.0, 1.0],

@@ -97,22 +97,22 @@ fn least_rcond(a: &Matrix) -> f64 {
 }
 
 /// `a \ b`.
-pub fn divide(a: &Array, b: &Array) -> Result<Array> {
-    require(a.shape().dim(0) == b.shape().dim(0))?;
-    let [a, b] = Matrix::pair(a, b)?;
+pub fn divide(array: &Array, b: &Array) -> Result<Array> {
+    require(array.shape().dim(0) == b.shape().dim(0))?;
+    let [a, b] = Matrix::pair(array, b)?;
     if a.rows > a.cols {
         return overdetermined(&a, &b, least_rcond(&a))?.into_array();
     } else if a.rows < a.cols {
         return basic_solution(&a, &b)?.into_array();
     }
-    let survey = Survey::of(&a)?;
+    let survey = Survey::recall(array, &a)?;
     let limit = 1.0 / (least_rcond(&a) * survey.one_norm());
     Factored::of(&a, &survey)?.solve(&b, Survey::one_norm, limit)?.into_array()
 }
 
-pub fn inverse(a: &Array) -> Result<Array> {
-    let a = Matrix::of(a)?;
-    let survey = Survey::of(&a)?;
+pub fn inverse(array: &Array) -> Result<Array> {
+    let a = Matrix::of(array)?;
+    let survey = Survey::recall(array, &a)?;
     let inverse = Factored::of(&a, &survey)?.inverse()?;
     // Scilab warns below this, by an estimate that is never less than the true value.
     let least = least_rcond(&a).max(f64::EPSILON.sqrt());

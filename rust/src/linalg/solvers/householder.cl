@@ -70,9 +70,9 @@ KERNEL reflect(global T *a, global T *u, global T *triangles, global T *sums, Si
         EACH_OWN partial[c][lane] = dot[q];
         SYNC;
         if (t < PANEL) {
-            sum = ZERO;
-            UNROLL for (int k = 0; k < LANES; k++) sum += partial[t][k];
-            after[group * PANEL + t] = sum;
+            T chains[4] = {0};
+            UNROLL for (int k = 0; k < LANES; k++) chains[k % 4] += partial[t][k];
+            after[group * PANEL + t] = chains[0] + chains[1] + (chains[2] + chains[3]);
         }
         SYNC_ALL;
     }

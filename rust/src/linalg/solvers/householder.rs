@@ -12,7 +12,7 @@ use crate::linalg::gemm::{Form, Part};
 const REFLECT: Fixed = source!("reflect", "householder.cl");
 const PANEL: usize = 64;
 /// A panel this short is done sooner by one group in one launch.
-const ONE_GROUP_ROWS: usize = 192;
+const ONE_GROUP_ROWS: usize = 384;
 const ROWS_PER_GROUP: usize = 64;
 
 pub struct Reflectors {

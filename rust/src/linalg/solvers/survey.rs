@@ -4,6 +4,9 @@ use super::kernels::{Launcher, group_size, source};
 use super::matrix::Matrix;
 use crate::codegen::fixed::Fixed;
 use crate::error::{Result, require};
+use crate::graph::{Array, WeakArray};
+use crate::runtime::{Arg, Attachment};
+use std::cell::RefCell;
 
 const SURVEY: Fixed = source!("survey", "survey.cl");
 const LEAST_CHUNK_ROWS: usize = 4096;
@@ -18,22 +21,29 @@ pub struct Column {
     pub squares: f64,
 }
 
+#[derive(Clone)]
 pub struct Survey(Vec<Column>);
+
+/// The last factor that was given out, which a program is likely to solve with next.
+#[derive(Default)]
+struct Latest(RefCell<Option<(WeakArray, Survey)>>);
+
+impl Attachment for Latest {}
 
 impl Survey {
     pub fn of(a: &Matrix) -> Result<Self> {
         let chunks = (a.rows / LEAST_CHUNK_ROWS).min(WANTED_GROUPS / a.cols).max(1);
         let (device, groups) = (&a.device, chunks * a.cols);
-        let sums = device.alloc(4 * groups * a.elem.real().bytes())?;
-        Launcher::new(&SURVEY, a, group_size(device, 128), &[])?.run(
+        let sums = device.mailbox(4 * groups * a.elem.real().bytes())?;
+        Launcher::new(&SURVEY, a, group_size(device, 128), &[])?.run_on(
             groups,
-            &[&a.buffer, &sums],
+            [Arg::Buffer(&a.buffer), Arg::Mailbox(&sums)],
             &[a.offset, a.ld, a.rows, chunks, a.rows.div_ceil(chunks)],
         )?;
         let sums: Vec<f64> = if a.elem.is_single() {
-            device.download::<f32>(&sums, 0..4 * groups)?.into_iter().map(f64::from).collect()
+            device.collect::<f32>(&sums, 4 * groups)?.into_iter().map(f64::from).collect()
         } else {
-            device.download(&sums, 0..4 * groups)?
+            device.collect(&sums, 4 * groups)?
         };
         let column = |sums: &[f64]| {
             let [above, on, below, squares] =
@@ -41,6 +51,21 @@ impl Survey {
             Column { above, on, below, squares }
         };
         Ok(Self(sums.chunks(4 * chunks).map(column).collect()))
+    }
+
+    /// Keeps it as that of a result.
+    pub fn remember(self, result: &Array) {
+        result.device().attachment::<Latest>().0.replace(Some((result.downgrade(), self)));
+    }
+
+    /// As `of`, where `a` has the values of `array`.
+    pub fn recall(array: &Array, a: &Matrix) -> Result<Self> {
+        match &*a.device.attachment::<Latest>().0.borrow() {
+            Some((known, survey)) if known.is(array) && a.elem == array.elem() => {
+                Ok(survey.clone())
+            }
+            _ => Self::of(a),
+        }
     }
 
     /// Splits off the last `count` columns.

@@ -1,38 +1,59 @@
-// Substitution through one diagonal block of a triangle. Every group solves the block for its
-// right-hand sides, so that it can take the result out of its own later rows of b in the same launch.
+// Substitution through one diagonal block of a triangle, for one right-hand side, a row to each
+// work-item. Every group solves the block, so that its work-items beyond the block can take the result
+// out of their own later rows of b in the same launch.
 // With `step` -1, rows and columns count backwards, which makes an upper triangle a lower one.
 
-#define SIDES (GROUP / BLOCK)
-#define AHEAD 16
+// One work-item solves for so many unknowns at a time, which is quicker than a barrier for each.
+#define EACH_OF_RUN(k) UNROLL for (int k = 0; k < RUN; k++)
 
-typedef struct { int a, a_ld, b, b_ld, x, x_ld, rows, cols, step, unit, row_groups; } Sizes;
+// Asks for the work-item's elements of AHEAD columns, unless it will not need them.
+#define FETCH(into, first) \
+    if (i >= (first) && (first) + AHEAD <= width) { \
+        global const T *from = own_row + (first) * across; \
+        UNROLL for (int k = 0; k < AHEAD; k++) into[k] = from[k * across]; \
+    } else if (i >= (first) && (first) < width) { \
+        UNROLL for (int k = 0; k < AHEAD; k++) into[k] = own_row[min((first) + k, width - 1) * across]; \
+    }
+
+typedef struct { int a, a_ld, b, b_ld, x, x_ld, rows, step, unit, row_groups; } Sizes;
 
 KERNEL substitute(global const T *a, global T *b, global T *x, Sizes s) {
-    local T solved[SIDES][BLOCK];
-    int i = get_local_id(0) % BLOCK, side = get_local_id(0) / BLOCK, width = min(s.rows, BLOCK);
-    int row_group = get_group_id(0) % s.row_groups, c = get_group_id(0) / s.row_groups * SIDES + side;
-    int later = (row_group + 1) * BLOCK + i;
-    bool in_block = i < width && c < s.cols, in_rest = later < s.rows && c < s.cols;
-    T own = in_block ? b[s.b + s.step * i + c * s.b_ld] : ZERO;
-    T rest = in_rest ? b[s.b + s.step * later + c * s.b_ld] : ZERO;
-    T scale = in_block && !s.unit ? reciprocal(a[s.a + s.step * (i + i * s.a_ld)]) : ONE;
-    LOOP for (int first = 0; first < width; first += AHEAD) {
-        // A compiler moves no load across a barrier. Elements outside the triangle reach only sums
-        // that are no longer needed.
-        T own_row[AHEAD], rest_row[AHEAD];
-        UNROLL for (int k = 0; k < AHEAD; k++) {
-            int column = s.a + s.step * min(first + k, width - 1) * s.a_ld;
-            own_row[k] = a[column + s.step * min(i, width - 1)];
-            rest_row[k] = a[column + s.step * min(later, s.rows - 1)];
-        }
-        UNROLL for (int k = 0; k < AHEAD; k++) {
-            if (i == first + k) solved[side][i] = times(own, scale);
+    local T known[BLOCK] __attribute__((aligned(16))), scales[BLOCK] __attribute__((aligned(16)));
+    int i = get_local_id(0), row_group = get_group_id(0) % s.row_groups, side = get_group_id(0) / s.row_groups;
+    int row = i < BLOCK ? i : i + row_group * (GROUP - BLOCK), width = min(s.rows, BLOCK), across = s.step * s.a_ld;
+    // Elements outside the triangle, and any that stand in for those past its end, reach only sums that
+    // are not needed.
+    int down = s.step * min(row, s.rows - 1);
+    global const T *own_row = a + s.a + down;
+    b += s.b + down + side * s.b_ld;
+    T own = row < s.rows ? *b : ZERO, diagonal = own_row[min(i, width - 1) * across];
+    // The first work-item of each run holds the run's small triangle.
+    T near[RUN][RUN], columns[2][AHEAD] = {0};
+    if (i < width && i % RUN == 0) EACH_OF_RUN(k) EACH_OF_RUN(r) {
+        if (r > k) near[k][r] = own_row[s.step * min(r, width - 1 - i) + min(i + k, width - 1) * across];
+    }
+    FETCH(columns[0], 0)
+    if (i < BLOCK) scales[i] = s.unit ? ONE : reciprocal(diagonal);
+    // A compiler moves no load across a barrier, so one set of columns is fetched while the other is used.
+    LOOP for (int pair = 0; pair < width; pair += 2 * AHEAD) UNROLL for (int set = 0; set < 2; set++) {
+        int first = pair + set * AHEAD;
+        FETCH(columns[1 - set], first + AHEAD)
+        UNROLL for (int done = 0, j = first; done < AHEAD; done += RUN, j += RUN) {
+            if (i >= j && i < j + RUN) known[i] = own;
             SYNC;
-            T known = solved[side][first + k];
-            own = minus_product(own, own_row[k], known);
-            rest = minus_product(rest, rest_row[k], known);
+            if (i == j) {
+                T y[RUN];
+                EACH_OF_RUN(k) y[k] = known[j + k];
+                EACH_OF_RUN(k) {
+                    y[k] = times(y[k], scales[j + k]);
+                    EACH_OF_RUN(r) if (r > k) y[r] = minus_product(y[r], near[k][r], y[k]);
+                }
+                EACH_OF_RUN(k) known[j + k] = y[k];
+            }
+            SYNC;
+            if (i >= j + RUN) EACH_OF_RUN(k) own = minus_product(own, columns[set][done + k], known[j + k]);
         }
     }
-    if (in_block && row_group == 0) x[s.x + s.step * i + c * s.x_ld] = solved[side][i];
-    if (in_rest) b[s.b + s.step * later + c * s.b_ld] = rest;
+    if (i < width && row_group == 0) x[s.x + down + side * s.x_ld] = known[i];
+    if (i >= BLOCK && row < s.rows) *b = own;
 }

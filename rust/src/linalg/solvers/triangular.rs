@@ -6,7 +6,10 @@ use crate::codegen::fixed::{Fixed, defines};
 use crate::error::Result;
 
 const SUBSTITUTE: Fixed = source!("substitute", "triangular.cl");
-const BLOCK: usize = 64;
+/// The group for a triangle that one launch can solve, a row to each work-item.
+const SMALL_GROUP: usize = 128;
+/// The group for a larger one: a block of 256 rows, and work-items on the rows after it.
+const LARGE_GROUP: usize = 384;
 /// Up to this many right-hand sides, a product would save less than its launch costs.
 const FEW_SIDES: usize = 16;
 
@@ -22,11 +25,11 @@ pub enum Triangle {
 impl Triangle {
     /// Sets `x` to `a \ b`, and destroys `b`.
     pub fn solve(self, a: &Matrix, b: &Matrix, x: &Matrix) -> Result<()> {
-        let n = a.rows;
-        if b.cols <= FEW_SIDES || n <= 2 * BLOCK {
+        let (n, small) = (a.rows, group_size(&a.device, SMALL_GROUP));
+        if b.cols <= FEW_SIDES || n <= small {
             return self.substitute(a, b, x);
         }
-        let cut = halfway(n, BLOCK);
+        let cut = halfway(n, small);
         let (early, late) = if self == Self::Upper { (cut..n, 0..cut) } else { (0..cut, cut..n) };
         let solve_rows = |rows: std::ops::Range<usize>| {
             let diagonal = a.part(rows.clone(), rows.clone());
@@ -39,22 +42,27 @@ impl Triangle {
     }
 
     fn substitute(self, a: &Matrix, b: &Matrix, x: &Matrix) -> Result<()> {
-        let group = group_size(&a.device, 256);
-        let kernel = Launcher::new(&SUBSTITUTE, a, group, &defines![BLOCK = BLOCK])?;
-        for done in (0..a.rows).step_by(BLOCK) {
+        let [small, large] = [SMALL_GROUP, LARGE_GROUP].map(|wanted| group_size(&a.device, wanted));
+        // A work-item holds a run's triangle and twice `ahead` elements in up to 120 registers. Many
+        // small groups run at once, so they take fewer.
+        let ahead = (128 / a.elem.bytes()).min(16);
+        let (group, block, run) = match a.rows <= small {
+            true => (small, small, 4),
+            false => (large, large.next_power_of_two() / 2, ahead / 2),
+        };
+        let defines = defines![BLOCK = block, AHEAD = ahead, RUN = run];
+        let kernel = Launcher::new(&SUBSTITUTE, a, group, &defines)?;
+        for done in (0..a.rows).step_by(block) {
             let rows = a.rows - done;
             let (first, step) =
                 if self == Self::Upper { (rows - 1, usize::MAX) } else { (done, 1) };
-            let row_groups = (rows.div_ceil(BLOCK) - 1).max(1);
+            let row_groups = if rows > block { (rows - block).div_ceil(group - block) } else { 1 };
             let starts = [a.offset + first * a.ld, b.offset, x.offset].map(|at| at + first);
             let unit = usize::from(self == Self::UnitLower);
             kernel.run(
-                row_groups * b.cols.div_ceil(group / BLOCK),
+                row_groups * b.cols,
                 &[&a.buffer, &b.buffer, &x.buffer],
-                &[
-                    starts[0], a.ld, starts[1], b.ld, starts[2], x.ld, rows, b.cols, step, unit,
-                    row_groups,
-                ],
+                &[starts[0], a.ld, starts[1], b.ld, starts[2], x.ld, rows, step, unit, row_groups],
             )?;
         }
         Ok(())
