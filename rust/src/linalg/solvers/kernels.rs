@@ -48,17 +48,12 @@ impl Launcher {
 
     /// Each size fits an `int`, since a matrix's length does; -1 is given as `usize::MAX`.
     pub fn run(&self, groups: usize, buffers: &[&Buffer], sizes: &[usize]) -> Result<()> {
-        self.run_on(groups, buffers.iter().map(|each| Arg::Buffer(each)), sizes)
+        self.run_on(groups, buffers.iter().map(|each| Arg::Buffer(each)).collect(), sizes)
     }
 
-    pub fn run_on<'a>(
-        &self,
-        groups: usize,
-        memory: impl IntoIterator<Item = Arg<'a>>,
-        sizes: &[usize],
-    ) -> Result<()> {
+    pub fn run_on(&self, groups: usize, memory: Vec<Arg>, sizes: &[usize]) -> Result<()> {
         let sizes: SmallVec<[i32; 12]> = sizes.iter().map(|&size| size as i32).collect();
-        let mut args: SmallVec<[Arg; 7]> = memory.into_iter().map(|arg| -> Arg { arg }).collect();
+        let mut args = memory;
         args.push(Arg::Bytes(bytemuck::cast_slice(&sizes)));
         self.device.launch(&self.kernel, Range::groups(groups, self.group), &args)
     }

@@ -37,7 +37,7 @@ impl Survey {
         let sums = device.mailbox(4 * groups * a.elem.real().bytes())?;
         Launcher::new(&SURVEY, a, group_size(device, 128), &[])?.run_on(
             groups,
-            [Arg::Buffer(&a.buffer), Arg::Mailbox(&sums)],
+            vec![Arg::Buffer(&a.buffer), Arg::Mailbox(&sums)],
             &[a.offset, a.ld, a.rows, chunks, a.rows.div_ceil(chunks)],
         )?;
         let sums: Vec<f64> = if a.elem.is_single() {
