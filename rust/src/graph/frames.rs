@@ -221,10 +221,15 @@ impl Lowering<'_> {
         };
         let at = self.at(index, Visits::Once);
         if self.is_light() {
-            self.code.statement(
-                if self.nodes.len() <= 6 { "#pragma unroll 8" } else { "#pragma unroll 2" },
-                &[],
-            );
+            let is_streamed = |node: &&Array| {
+                !node.is_pending() && node.len() > sharing.len * sharing.outputs / 2
+            };
+            let pragma = match self.nodes.iter().filter(is_streamed).count() {
+                _ if self.nodes.len() <= 6 => "#pragma unroll 8",
+                ..=3 => "#pragma unroll 4",
+                _ => "#pragma unroll 2",
+            };
+            self.code.statement(pragma, &[]);
         }
         let round = self.code.open("for (uint $# = 0; $# < $0; $#++) {", &[rounds]);
         let step = self.code.uint("$0 + $1 * $2", &[first, round, stride]);

@@ -20,7 +20,7 @@ impl Array {
             Some(Expr::View(source, layout)) => {
                 self.len() <= source.len() && layout.lists().next().is_none() && source.is_at_hand()
             }
-            Some(_) => self.is_held() && self.computed.get(),
+            Some(_) => self.is_held() && self.computed.get() > 0,
         }
     }
 

@@ -183,7 +183,8 @@ impl Run {
             }
         }
         if !matches!(task, Task::Peek) {
-            nodes.iter().for_each(|node| node.computed.set(node.as_constant().is_none()));
+            let varying = nodes.iter().filter(|node| node.as_constant().is_none());
+            varying.for_each(|node| node.computed.update(|times| (times + 1).min(2)));
         }
         let mut loose = Loose::default();
         for pair in bindings.iter().zip(bound) {

@@ -82,8 +82,8 @@ pub struct Node {
     pub(super) reads: Cell<u32>,
     /// It waits for the kernels that are being run.
     pub(super) in_demand: Cell<bool>,
-    /// A kernel has computed it on the way to something else, without storing it.
-    pub(super) computed: Cell<bool>,
+    /// How many kernels, up to 2, have computed it on the way to something else without storing it.
+    pub(super) computed: Cell<u8>,
     /// The last census that weighed it.
     pub(super) census: Cell<u64>,
     /// An upper bound on the bytes of the buffers below it.
@@ -173,7 +173,7 @@ impl Array {
             site: RefCell::default(),
             reads: Cell::new(0),
             in_demand: Cell::new(false),
-            computed: Cell::new(false),
+            computed: Cell::new(0),
             census: Cell::new(0),
             source_bytes: Cell::new(0),
             largest_source_bytes: Cell::new(0),

@@ -122,7 +122,8 @@ impl Key {
                 traits.may_turn_real,
                 node.is_held(),
                 node.is_awaited(),
-                node.computed.get(),
+                expr.is_some() && node.computed.get() > 0,
+                expr.is_some() && node.computed.get() > 1,
                 is_wanted,
                 expr.is_some(),
             ];

@@ -24,8 +24,8 @@ pub(super) fn is_cheap(node: &Array) -> bool {
 
 /// Whether a kernel that computes it, and stores `stored`, had better store it too.
 pub(super) fn is_worth_storing(node: &Array, stored: &[Array]) -> bool {
-    // It may be needed just once more, by a kernel that reads the same variables anyway.
-    let awaited_load = if node.computed.get() { LOAD_COST } else { SHARED_LOAD_COST };
+    // Until it proves to be needed again and again, its readers may read the same variables anyway.
+    let awaited_load = if node.computed.get() > 1 { LOAD_COST } else { SHARED_LOAD_COST };
     Prices { stored, load: LOAD_COST, awaited_load }.spend_on(node, CHEAP_COST).is_none()
         || has_grown(node)
 }
@@ -91,10 +91,10 @@ impl Prices<'_> {
 fn has_grown(node: &Array) -> bool {
     fn on_dropped(node: &Array) -> bool {
         let dropped =
-            |input: &Array| input.computed.get() && input.is_pending() && !input.is_held();
+            |input: &Array| input.computed.get() > 0 && input.is_pending() && !input.is_held();
         node.inputs().iter().any(|input| dropped(input) || (!input.is_held() && on_dropped(input)))
     }
-    !node.computed.get() && on_dropped(node)
+    node.computed.get() == 0 && on_dropped(node)
 }
 
 /// Whether something outside the kernel is likely to ask for it. Its nodes bear the same mark.
