@@ -225,7 +225,7 @@ void Arguments::add(Type* value, int references) {
         argument.elem = matrix->isComplex() ? Elem::C64 : elem;
         argument.rank = static_cast<size_t>(matrix->getDims());
         argument.dims = matrix->getDimsArray();
-        argument.uniform = ones::is_kept(value);
+        argument.uniform = ones::is_intact(value);
         argument.real = matrix->get();
         argument.imag = reinterpret_cast<const double*>(matrix->getImg());
         if (argument.kind == Kind::Identity) {

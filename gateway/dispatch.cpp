@@ -120,9 +120,6 @@ ReturnValue dispatch(const std::wstring& name, const Entry* entry, typed_list& i
     const Role role = entry ? entry->role : Role::Replaces;
     if (!GpuValue::any_alive() && role != Role::CallsBack) return original(in, named, out);
 
-    // Only operators are trusted never to write into an operand.
-    if (std::any_of(in.begin(), in.end(), ones::is_kept)) ones::forget();
-
     if (entry && named.empty() && std::any_of(in.begin(), in.end(), GpuValue::from)) {
         Values results;
         const Status status = guarded([&] { return call_with(*entry, in, outputs, results); });
@@ -191,15 +188,11 @@ class WrappedOnes final : public WrappedBuiltin {
 public:
     using WrappedBuiltin::WrappedBuiltin;
 
-    ReturnValue call(typed_list& in, optional_list& named, int outputs, typed_list& out) override {
-        const bool is_usual = in.size() == 2 && named.empty() && outputs <= 1;
-        if (Type* known = is_usual ? ones::find(in) : nullptr) {
-            out.push_back(known);
-            return OK;
-        }
-        const ReturnValue status = WrappedBuiltin::call(in, named, outputs, out);
-        if (is_usual && status == OK && out.size() == 1) ones::offer(out[0]);
-        return status;
+    bool invoke(typed_list& in, optional_list& named, int outputs, typed_list& out, const ast::Exp& where) override {
+        Type* factor = named.empty() && outputs <= 1 ? guarded([&] { return ones::make_factor(in, where); }) : nullptr;
+        if (!factor) return WrappedBuiltin::invoke(in, named, outputs, out, where);
+        out.push_back(factor);
+        return true;
     }
 };
 

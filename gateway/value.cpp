@@ -32,7 +32,7 @@ GpuValue::~GpuValue() {
     last_saved().shrink(0);
     if (older) older->newer = newer;
     (newer ? newer->older : newest) = older;
-    if (!any_alive()) ones::forget();
+    if (!any_alive()) ones::free_spares();
 }
 
 void GpuValue::set_dims(int rank, const int* dims) {

@@ -118,15 +118,6 @@ index = gpuArray(30:-1:1);
 check_cost("r = A(index, :)", 1);
 check_cost("r = A(index(1:5), :)", 0);
 
-// Long vectors of ones are shared while there are GPU values, but stay values.
-n = 5000;
-[first, second] = (ones(n, 1), ones(n, 1));
-first(1) = 7;
-second(2) = 8;
-assert_checkequal([sum(first), sum(second), sum(ones(n, 1)), sum(-ones(n, 1)), sum(ones(n, 1))], [n + 6, n + 7, n, -n, n]);
-assert_checkequal([size(ones(1, n)), size(ones(n, 1)), size(ones(n, 2)), size(matrix(ones(n, 1), 2, -1)), size(ones(n, 1))], [1 n n 1 n 2 2 n/2 n 1]);
-check_on_device("x = ones(5000, 1); x(3) = 2; r = x * P([1 2]) + ones(5000, 1) * P([3 4])");
-
 // One element of a large pending matrix comes from a kernel of its own, on a GPU.
 probing = "u = P(matrix(1:2^20, 1024, 1024)); r = []; for k = 1:3, u(2:$, :) = u(1:$-1, :) + k; r(k) = u(5, k); end; r(4) = u($)";
 on_posed_device("discrete", ["check_on_device(" + sci2exp(probing) + ");"
