@@ -127,6 +127,8 @@ bool is_concatenation(void* caller) {
     return entry->second;
 }
 
+bool is_index_check(void* caller) { return std::strstr(os::symbol_at(caller), "checkIndexesArguments"); }
+
 void replace_callables(const std::function<types::Callable*(types::Callable*)>& replacement) {
     auto* context = symbol::Context::getInstance();
     // A built-in function that a variable or a macro hides is listed under that one.

@@ -10,6 +10,9 @@ namespace gateway {
 // Whether this return address lies in the code that evaluates `[a, b]` and `[a; b]`.
 bool is_concatenation(void* caller);
 
+// Whether it lies in the code that checks the indices of lists, ranges and nested assignments.
+bool is_index_check(void* caller);
+
 // Offers each built-in function and each macro of Scilab's own libraries, and puts what
 // `replacement` gives, unless it is null, wherever the interpreter finds the original.
 void replace_callables(const std::function<types::Callable*(types::Callable*)>& replacement);

@@ -68,6 +68,11 @@ bool GpuValue::getMemory(long long* bytes, long long* bytes_with_type) {
 
 bool GpuValue::isList() { return passes_for_list && is_concatenation(__builtin_return_address(0)); }
 
+bool GpuValue::isSparseBool() {
+    if (is_index_check(__builtin_return_address(0))) fail(L"scigpu: In this build of Scilab, a GPU matrix cannot be an index here. Use gpuGet.");
+    return false;
+}
+
 // No regular matrix has such an extent, so only another GPU matrix is let through to the overload.
 // In Scilab 6, `for` counts its rounds with this too, and would silently run none.
 static int unmatched_extent() {

@@ -55,6 +55,9 @@ public:
     bool isGenericType() override { return true; }
     // True for the concatenation code alone: see internals.cpp.
     bool isList() override;
+    // Scilab asks this of an index that the gateway had no chance to fetch. It is an error, since
+    // Scilab's own refusal frees memory twice in an assignment such as `s(k).a = 1`.
+    bool isSparseBool() override;
     // Cleared if the test at load shows that this Scilab's concatenation code is not recognised.
     // These two then keep it from copying between a GPU matrix and a regular one.
     static inline bool passes_for_list = true;
