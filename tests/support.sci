@@ -122,8 +122,13 @@ function [output, status] = in_new_scilab(code, settings)
 endfunction
 
 // As in_new_scilab, on PoCL posing as another device (see tests/driver/run), with these functions
-// and those of tests/driver/driver.sci. The code must succeed.
+// and those of tests/driver/driver.sci. The code must succeed. A package has no test driver.
 function output = on_posed_device(pose, code, settings)
+    if ~isdir(%gpu_root() + "tests/driver") then
+        output = "Left out of a package: a device posing as " + pose;
+        mprintf("%s\n", output);
+        return
+    end
     if argn(2) < 3 then settings = []; end
     helpers = "exec(%gpu_root() + ""tests/" + ["support.sci"; "driver/driver.sci"] + """, -1);";
     [output, status] = in_new_scilab([helpers; code(:)], [settings, %gpu_root() + "tests/driver/run", pose]);
