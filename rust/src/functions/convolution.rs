@@ -1,7 +1,7 @@
 //! Convolution, and filters without feedback.
 
 use super::call::gpu;
-use super::transforms::{decimal, floats, reals};
+use super::floats::{decimal, floats, reals};
 use super::{Call, Function, Output, Outputs};
 use crate::array::elementwise::binary;
 use crate::error::{Error, Result};

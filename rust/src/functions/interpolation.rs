@@ -1,7 +1,7 @@
 //! Interpolation and splines.
 
 use super::call::{gpu, real};
-use super::transforms::{self, decimal};
+use super::floats::decimal;
 use super::{Call, Function, MANY, Output, Outputs, Run, Value};
 use crate::array::elementwise::with_number;
 use crate::array::reduce::holds;
@@ -60,7 +60,7 @@ fn floats(call: &mut Call, k: usize) -> Result<Array> {
         other => matches!(other, Value::Host(_)),
     };
     if !call.args.iter().any(double) || !call.device()?.info.fp64 {
-        return transforms::floats(call, k);
+        return super::floats::floats(call, k);
     }
     let array = call.array_in(k, false)?;
     require(array.len() > 0 && array.elem().is_float()).map(|()| array.cast(Elem::F64))

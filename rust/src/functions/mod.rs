@@ -8,6 +8,7 @@ mod call;
 mod convolution;
 mod devices;
 mod elementwise;
+mod floats;
 mod grids;
 mod handles;
 mod histograms;

@@ -1,8 +1,8 @@
 //! Fourier transforms.
 
-use super::call::{gpu, real};
+use super::call::gpu;
+use super::floats::{decimal, floats};
 use super::{Call, Function, Outputs, Value};
-use crate::elem::Elem;
 use crate::error::{Error, Result};
 use crate::graph::Array;
 use crate::shape::Shape;
@@ -15,31 +15,6 @@ pub fn rows() -> Vec<Function> {
         Function::replaces("ifft", 1..=4, |call| fft(call, Some(true))),
         Function::replaces("fft2", 1..=3, fft2).note("`fft2(A, m, n)` of a hypermatrix"),
     ]
-}
-
-/// An argument that has elements and is neither boolean nor integer. It is in single precision if
-/// any argument is.
-pub(super) fn floats(call: &mut Call, k: usize) -> Result<Array> {
-    let array = call.array(k)?;
-    match array.len() > 0 && array.elem().is_float() {
-        true if call.has_single() => Ok(array.cast(Elem::F32)),
-        true => Ok(array),
-        false => Err(Error::Host),
-    }
-}
-
-/// As `floats`, and not complex.
-pub(super) fn reals(call: &mut Call, k: usize) -> Result<Array> {
-    real(floats(call, k)?)
-}
-
-/// A scalar option that Scilab does not take as an integer.
-pub(super) fn decimal(call: &Call, k: usize) -> Result<f64> {
-    match call.args.get(k) {
-        Some(Value::Gpu { array, .. }) if array.elem().is_float() => call.number(k),
-        Some(Value::Host(host)) if host.elem.is_float() => call.number(k),
-        _ => Err(Error::Host),
-    }
 }
 
 /// Unless the direction is given here, it is the second argument.
