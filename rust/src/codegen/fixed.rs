@@ -60,6 +60,13 @@ impl Fixed {
     }
 }
 
+/// The largest group of at most `most` work-items that fits with this much local memory for each.
+pub fn fitting_group(device: &Device, most: usize, bytes_per_item: usize) -> usize {
+    // Drivers take a little local memory for themselves.
+    let fitting = (device.info.local_bytes - 256) / bytes_per_item;
+    1 << fitting.min(most).min(device.info.max_group).ilog2()
+}
+
 impl From<usize> for Value {
     fn from(number: usize) -> Self {
         Self::Number(number)

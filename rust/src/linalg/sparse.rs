@@ -4,7 +4,7 @@ use super::pattern::Pattern;
 use crate::array::arrange::transpose;
 use crate::array::elementwise::{unary, with_number};
 use crate::array::host::Host;
-use crate::codegen::fixed::{Fixed, defines};
+use crate::codegen::fixed::{Fixed, defines, fitting_group};
 use crate::elem::Elem;
 use crate::error::{Error, Result};
 use crate::graph::{Array, Axis, Layout, Pick};
@@ -236,6 +236,5 @@ impl Sparse {
 
 /// Five complex doubles for each work-item must fit in local memory.
 fn group_size(device: &Device) -> usize {
-    let bytes_per_item = (ENTRIES_PER_ITEM + 1) * Elem::C64.bytes();
-    device.group_size().min(1 << (device.info.local_bytes / bytes_per_item).ilog2())
+    fitting_group(device, device.group_size(), (ENTRIES_PER_ITEM + 1) * Elem::C64.bytes())
 }

@@ -1,8 +1,7 @@
 //! Sorting tiles in local memory, and merging them.
 
-use super::fitting_group;
 use super::sort::{Buffers, Lines};
-use crate::codegen::fixed::{Fixed, defines};
+use crate::codegen::fixed::{Fixed, defines, fitting_group};
 use crate::error::Result;
 use crate::runtime::{Arg, Buffer, Range};
 

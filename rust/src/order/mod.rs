@@ -6,12 +6,3 @@ mod merge;
 mod radix;
 pub mod scan;
 pub mod sort;
-
-use crate::runtime::Device;
-
-/// The largest group of at most `most` work-items that fits with this much local memory for each.
-fn fitting_group(device: &Device, most: usize, bytes_per_item: usize) -> usize {
-    // Drivers take a little local memory for themselves.
-    let fitting = (device.info.local_bytes - 256) / bytes_per_item;
-    1 << fitting.min(most).min(device.info.max_group).ilog2()
-}

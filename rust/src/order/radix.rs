@@ -1,10 +1,9 @@
 //! Sorting a byte at a time, which on a GPU beats merging once the lines are long.
 
-use super::fitting_group;
 use super::scan::{Running, scan};
 use super::sort::{Buffers, Lines};
 use crate::array::reduce::Along;
-use crate::codegen::fixed::{Fixed, defines};
+use crate::codegen::fixed::{Fixed, defines, fitting_group};
 use crate::elem::Elem;
 use crate::error::Result;
 use crate::graph::Array;

@@ -1,8 +1,7 @@
 //! Running sums and products along a dimension.
 
-use super::fitting_group;
 use crate::array::reduce::{Along, widened};
-use crate::codegen::fixed::{Fixed, defines};
+use crate::codegen::fixed::{Fixed, defines, fitting_group};
 use crate::elem::Elem;
 use crate::error::Result;
 use crate::graph::Array;
