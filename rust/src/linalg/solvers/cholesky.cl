@@ -2,7 +2,7 @@
 // every group factor the diagonal block, so that the others can finish their rows in the same launch.
 // A pivot that is not positive leaves 0 or NaN on the diagonal.
 
-// The steps between which the columns that are left are counted anew.
+// After so many steps, the columns that are done with are left out.
 #define STAGE 16
 
 typedef struct { int at, ld, rows, width; } Sizes;
@@ -25,7 +25,7 @@ KERNEL cholesky_panel(global const T *a, global T *l, Sizes s) {
         R scale = rsqrt(real_part(column[0]));
         T found = x[0] * scale, factor = found * scale;
         if (writes && row > j) l[s.at + row + j * s.ld] = found;
-        UNROLL for (int c = 1; c < PANEL - done; c++) x[c - 1] = minus_product(x[c], factor, column[c]);
+        UNROLL for (int c = 1; c < PANEL; c++) if (c < PANEL - done) x[c - 1] = minus_product(x[c], factor, column[c]);
     }
     if (writes && t < s.width) l[s.at + t + t * s.ld] = from_real(sqrt(own_pivot));
 }

@@ -10,6 +10,8 @@ use crate::linalg::gemm::{Form, Part};
 use std::ops::Range;
 
 const CHOLESKY_PANEL: Fixed = source!("cholesky_panel", "cholesky.cl");
+/// Every work-item reads all of each shared column, so a step is quicker with fewer of them.
+const GROUP: usize = 96;
 /// A work-item holds a row of the panel in up to 128 registers.
 const ROW_BYTES: usize = 512;
 
@@ -28,8 +30,8 @@ pub fn cholesky(a: &Array) -> Result<Array> {
 
 /// Destroys `work`. Only the lower triangles count; if there is no factor, its diagonal has 0 or NaN.
 pub fn lower_factor(work: &Matrix) -> Result<Matrix> {
-    let group = group_size(&work.device, 128);
-    let panel = (ROW_BYTES / work.elem.bytes()).min(group / 2);
+    let group = group_size(&work.device, GROUP);
+    let panel = (ROW_BYTES / work.elem.bytes()).min(group.next_power_of_two() / 2);
     let kernel = Launcher::new(&CHOLESKY_PANEL, work, group, &defines![PANEL = panel])?;
     let lower = work.blank(work.rows, work.cols)?;
     Recursion { work, lower: &lower, kernel, group, panel }.factor(0..work.cols)?;
