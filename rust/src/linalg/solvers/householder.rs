@@ -10,15 +10,19 @@ use crate::graph::Array;
 use crate::linalg::gemm::{Form, Part};
 
 const REFLECT: Fixed = source!("reflect", "householder.cl");
-const PANEL: usize = 64;
-/// A panel this short is done sooner by one group in one launch.
-const ONE_GROUP_ROWS: usize = 384;
+/// The narrow panel is for a matrix so short that one group then takes every panel.
+const PANELS: [usize; 2] = [32, 64];
+/// A panel of so few elements is done sooner by one group in one launch: on a GPU, and on a CPU.
+const ONE_GROUP_ELEMENTS: [usize; 2] = [32 << 10, 12 << 10];
+/// The columns that a work-item takes.
+const SHARE: usize = 4;
 const ROWS_PER_GROUP: usize = 64;
 
 pub struct Reflectors {
     vectors: Matrix,
     /// For each panel, the two triangles that the kernel describes.
     triangles: Matrix,
+    panel: usize,
 }
 
 impl Reflectors {
@@ -26,19 +30,28 @@ impl Reflectors {
     /// What is left below the diagonal means nothing.
     pub fn reduce(work: &Matrix, count: usize) -> Result<Self> {
         let (device, m) = (&work.device, work.rows);
-        let this =
-            Self { vectors: work.blank(m, count)?, triangles: work.blank(2 * PANEL, count)? };
+        let few = ONE_GROUP_ELEMENTS[usize::from(device.info.is_cpu)];
+        let panel = PANELS[usize::from(m * PANELS[0] > few)];
+        let this = Self {
+            vectors: work.blank(m, count)?,
+            triangles: work.blank(2 * panel, count)?,
+            panel,
+        };
         let group = group_size(device, 512);
-        let kernel =
-            Launcher::new(&REFLECT, work, group, &defines![PANEL = PANEL, LANES = group / 16])?;
+        let kernel = Launcher::new(
+            &REFLECT,
+            work,
+            group,
+            &defines![PANEL = panel, LANES = group * SHARE / panel],
+        )?;
         let most_groups = 4 * device.info.compute_units;
-        let sums = work.blank(PANEL, 2 * (most_groups + 1))?;
+        let sums = work.blank(panel, 2 * (most_groups + 1))?;
         let buffers = [work, &this.vectors, &this.triangles, &sums].map(|each| &*each.buffer);
-        for first in (0..count).step_by(PANEL) {
-            let (rows, width) = (m - first, PANEL.min(count - first));
+        for first in (0..count).step_by(panel) {
+            let (rows, width) = (m - first, panel.min(count - first));
             // Every group reads every group's sums, so their number balances the rows of each.
             let shared = rows.div_ceil(ROWS_PER_GROUP).min(rows.isqrt() * 2).min(most_groups);
-            let groups = if rows <= ONE_GROUP_ROWS { 1 } else { shared };
+            let groups = if rows * panel <= few { 1 } else { shared };
             let steps = if groups == 1 { width + 1 } else { 1 };
             for step in (0..=width).step_by(steps) {
                 kernel.run(
@@ -56,7 +69,7 @@ impl Reflectors {
 
     /// `c = Q*c`. If `c` is upper triangular, the zeros that a panel would keep are skipped.
     pub fn apply(&self, c: &Matrix, is_upper: bool) -> Result<()> {
-        (0..self.vectors.cols).step_by(PANEL).rev().try_for_each(|first| {
+        (0..self.vectors.cols).step_by(self.panel).rev().try_for_each(|first| {
             let skipped = if is_upper { first } else { 0 };
             self.apply_panel(first, Form::Plain, &c.columns(skipped..c.cols))
         })
@@ -66,13 +79,13 @@ impl Reflectors {
         if c.cols == 0 {
             return Ok(());
         }
-        let width = PANEL.min(self.vectors.cols - first);
+        let width = self.panel.min(self.vectors.cols - first);
         let vectors = self.vectors.part(first..c.rows, first..first + width);
         let c = c.row_range(first..c.rows);
         let (overlaps, weights) = (c.blank(width, c.cols)?, c.blank(width, c.cols)?);
         overlaps.set_product((&vectors, Form::Adjoint), (&c, Form::Plain), Part::All)?;
         let (triangle, top) =
-            if form == Form::Plain { (Triangle::Upper, PANEL) } else { (Triangle::Lower, 0) };
+            if form == Form::Plain { (Triangle::Upper, self.panel) } else { (Triangle::Lower, 0) };
         let s = self.triangles.part(top..top + width, first..first + width);
         triangle.solve(&s, &overlaps, &weights)?;
         c.subtract_product(&vectors, &weights)
