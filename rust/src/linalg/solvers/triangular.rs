@@ -1,6 +1,6 @@
 //! Solves with a triangle by substitution, which is backward stable.
 
-use super::kernels::{Launcher, group_size, source};
+use super::kernels::{Launcher, source};
 use super::matrix::{Matrix, halfway};
 use crate::codegen::fixed::{Fixed, defines};
 use crate::error::Result;
@@ -22,10 +22,16 @@ pub enum Triangle {
     Upper,
 }
 
+/// The small and the large group. The kernel needs little local memory, and on a CPU too a larger
+/// block spares launches and products.
+fn groups(a: &Matrix) -> [usize; 2] {
+    [SMALL_GROUP, LARGE_GROUP].map(|wanted| wanted.min(1 << a.device.info.max_group.ilog2()))
+}
+
 impl Triangle {
     /// Sets `x` to `a \ b`, and destroys `b`.
     pub fn solve(self, a: &Matrix, b: &Matrix, x: &Matrix) -> Result<()> {
-        let (n, small) = (a.rows, group_size(&a.device, SMALL_GROUP));
+        let (n, small) = (a.rows, groups(a)[0]);
         if b.cols <= FEW_SIDES || n <= small {
             return self.substitute(a, b, x);
         }
@@ -42,7 +48,7 @@ impl Triangle {
     }
 
     fn substitute(self, a: &Matrix, b: &Matrix, x: &Matrix) -> Result<()> {
-        let [small, large] = [SMALL_GROUP, LARGE_GROUP].map(|wanted| group_size(&a.device, wanted));
+        let [small, large] = groups(a);
         // A work-item holds a run's triangle and twice `ahead` elements in up to 120 registers. Many
         // small groups run at once, so they take fewer.
         let ahead = (128 / a.elem.bytes()).min(16);
