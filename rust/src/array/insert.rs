@@ -5,6 +5,7 @@
 
 use super::arrange::{broadcast, resize};
 use super::subscript::{Positions, Subscript, Written, counts, layout, resolve_all};
+use crate::codegen::fixed::Fixed;
 use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result};
 use crate::graph::{Array, Axis, Layout, Pick, Piece, Span, Spans};
@@ -238,17 +239,13 @@ fn last_wins(subscripts: &[Subscript], value: &Array) -> Result<Array> {
     value.view(value.shape().clone(), Layout::new(0, axes))
 }
 
-#[derive(PartialEq, Eq, Hash)]
-struct OwnersKernel(&'static str);
-
 /// For each entry of a list, the one-based number of the last entry that equals it.
 fn last_repetitions(list: &Array, bound: usize) -> Result<Array> {
     let (device, list) = (list.device(), list.cast(Elem::U32));
     let (entries, owners, len) =
         (list.buffer()?, device.alloc(bound * Elem::U32.bytes())?, list.len() as u32);
     for name in ["disown", "claim"] {
-        let kernel =
-            device.keyed_kernel(OwnersKernel(name), name, || include_str!("owners.cl").into())?;
+        let kernel = Fixed(name, &[include_str!("owners.cl")]).kernel(device, Elem::U32, &[])?;
         let args = [Arg::Buffer(&entries), Arg::Buffer(&owners), Arg::value(&len)];
         device.launch(&kernel, Range::covering(list.len(), device.group_size()), &args)?;
     }

@@ -39,7 +39,7 @@ impl Fixed {
     /// type, and, if they differ, `COMPLEX(name)` a function of `complex.cl`.
     pub fn kernel(&self, device: &Device, elem: Elem, own: &[Define]) -> Result<Rc<Kernel>> {
         let Self(name, files) = *self;
-        device.keyed_kernel(Variant(name, elem, own.into()), name, || {
+        device.keyed_kernel(Variant(name, elem, own.into()), name, |_| {
             let common = defines![
                 T = elem,
                 REAL = elem.real(),

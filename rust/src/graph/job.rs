@@ -10,10 +10,10 @@ use crate::codegen::{Arguments, KERNEL_NAME, Program};
 use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result};
 use crate::profile;
-use crate::runtime::{Arg, Attachment, Buffer, Device, Kernel, Mailbox};
-use rustc_hash::FxHashMap;
+use crate::runtime::{Arg, Buffer, Device, Mailbox};
+
 use smallvec::SmallVec;
-use std::cell::RefCell;
+
 use std::rc::Rc;
 
 /// OpenCL 1.2 allows 128 arguments where it allows 1024 bytes of them.
@@ -21,13 +21,6 @@ const MAX_BUFFERS: usize = 100;
 /// A raised flag holds this, varied for each launch, so a recycled buffer needs no clearing. As a
 /// double it is a NaN that no arithmetic gives.
 const FLAG_PATTERN: u64 = 0x7ff5_c16b_d3a9_0e47;
-
-#[derive(Default)]
-struct Generated {
-    kernels: RefCell<FxHashMap<Program, Rc<Kernel>>>,
-}
-
-impl Attachment for Generated {}
 
 /// What a kernel wrote that belongs to no node.
 #[derive(Default)]
@@ -104,7 +97,10 @@ fn make_plan(roots: &[Array], nodes: &[Array], task: Task, frugal: bool) -> Resu
     }
     let Lowering { code, bindings, fillings, guesses, .. } = lowering;
     let (program, arguments) = code.finish();
-    let kernel = device.attachment::<Generated>().kernel(device, program)?;
+    if !device.info.fp64 && program.uses_doubles() {
+        device.check_supports(Elem::F64)?;
+    }
+    let kernel = device.keyed_kernel(program, KERNEL_NAME, Program::render)?;
     Ok(Plan::Run(Box::new(Run { kernel, range, bindings, arguments, fillings, guesses })))
 }
 
@@ -216,18 +212,4 @@ fn halfway(nodes: &[Array], roots: &[Array]) -> Result<Array> {
     middle.ok_or_else(|| {
         Error::Invalid("The operation needs more kernel arguments than the device allows.".into())
     })
-}
-
-impl Generated {
-    fn kernel(&self, device: &Device, program: Program) -> Result<Rc<Kernel>> {
-        if let Some(kernel) = self.kernels.borrow().get(&program) {
-            return Ok(kernel.clone());
-        }
-        if program.uses_doubles() {
-            device.check_supports(Elem::F64)?;
-        }
-        let kernel = device.kernel(KERNEL_NAME, &program.render())?;
-        self.kernels.borrow_mut().insert(program, kernel.clone());
-        Ok(kernel)
-    }
 }

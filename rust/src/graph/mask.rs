@@ -7,6 +7,7 @@ use super::fold::Sharing;
 use super::node::{Array, Expr, IndexFacts, WeakArray};
 use super::plan::Task;
 use super::{Axis, Layout, Pick, job};
+use crate::codegen::fixed::{Fixed, defines};
 use crate::elem::{Elem, Scalar};
 use crate::error::Result;
 use crate::ops::operators::SELECT;
@@ -31,8 +32,7 @@ struct Counted(RefCell<Vec<WeakArray>>);
 
 impl Attachment for Counted {}
 
-#[derive(PartialEq, Eq, Hash)]
-struct PositionsKernel;
+const POSITIONS: Fixed = Fixed("positions", &[include_str!("positions.cl")]);
 
 impl Array {
     /// Whether both are known to be the same mask.
@@ -104,7 +104,7 @@ impl Array {
         let listed = device.alloc(tally.count * Elem::U32.bytes())?;
         if tally.count > 0 {
             let group = if device.info.is_cpu { 1 } else { device.group_size() };
-            let source = || format!("#define GROUP {group}\n{}", include_str!("positions.cl"));
+            let kernel = POSITIONS.kernel(device, Elem::U32, &defines![GROUP = group])?;
             let sizes = [self.len() as u32, tally.sharing.chunk_len as u32];
             let flags = mask.buffer()?;
             let args = [
@@ -113,11 +113,7 @@ impl Array {
                 Arg::Buffer(&listed),
                 Arg::value(&sizes),
             ];
-            device.launch(
-                &*device.keyed_kernel(PositionsKernel, "positions", source)?,
-                Range::groups(tally.sharing.chunks, group),
-                &args,
-            )?;
+            device.launch(&kernel, Range::groups(tally.sharing.chunks, group), &args)?;
         }
         let positions = Self::from_buffer(device, Shape::column(tally.count)?, Elem::U32, listed);
         positions.index_facts.set(Some(IndexFacts {

@@ -4,8 +4,7 @@
 #define RUN 16
 
 // Each work-item's value summed with those of the work-items before it.
-// Unless it is inlined, PoCL can hand it another local array.
-static inline __attribute__((always_inline)) uint running_sum(uint value, local uint *sums) {
+INLINE uint running_sum(uint value, local uint *sums) {
     const uint item = get_local_id(0);
     for (uint gap = 1; gap < GROUP; gap *= 2) {
         sums[item] = value;

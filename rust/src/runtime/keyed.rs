@@ -23,13 +23,13 @@ impl Device {
         &self,
         key: K,
         name: &str,
-        source: impl FnOnce() -> String,
+        source: impl FnOnce(&K) -> String,
     ) -> Result<Rc<Kernel>> {
         let known = self.attachment::<Keyed<K>>();
         if let Some(kernel) = known.0.borrow().get(&key) {
             return Ok(kernel.clone());
         }
-        let kernel = self.kernel(name, &source())?;
+        let kernel = self.kernel(name, &source(&key))?;
         known.0.borrow_mut().insert(key, kernel.clone());
         Ok(kernel)
     }
