@@ -27,9 +27,13 @@ check_on_device([
 check_in_single("a = P(F); z = P(Z); r = list([a + G, a .* G - 0.1, a ./ 3, a .^ 2], [z .* W, z ./ a, z + 1], sum(a / 3))");
 
 for integer = ["int8", "uint8", "int16", "uint16", "int32", "uint32", "int64", "uint64"]
+    // C leaves these conversions undefined. Where a build of Scilab gives one answer for a scalar and
+    // another in a vector, as conda-forge's does, there is none to compare with.
+    beyond = [-1.9 300 1e10 -3e9 1e19 %nan %inf -%inf];
+    if integer == "uint32" & uint32(beyond)(3) <> uint32(beyond(3)) then beyond(3:4) = []; end
     check_on_device("a = P(" + integer + "([0 1 -1 7 -100 127 -128 200 1e5])); b = a($:-1:1); " + ..
         "r = [a + b, a - b, a .* b, a ./ (b | " + integer + "(2)), a ./ 0, a + 2.7, 300 - a, -a, abs(a), a & b, ~a, a(1:4) .^ 2, " + ..
-        integer + "(P([-1.9 300 1e10 -3e9 1e19 %nan %inf -%inf])), " + integer + "(a < b), " + integer + "(a > 0.5)]");
+        integer + "(P(beyond)), " + integer + "(a < b), " + integer + "(a > 0.5)]");
 end
 // With a scalar, * and / pass through doubles, where .* and ./ do not.
 for integer = ["uint8", "uint16", "int32", "uint64"]
