@@ -137,3 +137,10 @@ function output = on_posed_device(pose, code, settings)
         error(msprintf("Status %d on a device posing as %s.", status, pose));
     end
 endfunction
+
+// The setting that puts the test driver in front of all libraries. LD_PRELOAD takes no path with a space.
+function setting = preloaded_driver()
+    link_name = TMPDIR + "/libtestdriver.so";
+    host("ln -sf """ + %gpu_root() + "build/libtestdriver.so"" " + link_name);
+    setting = "LD_PRELOAD=" + link_name;
+endfunction

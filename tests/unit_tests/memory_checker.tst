@@ -3,7 +3,9 @@
 
 [script, log_file] = (tempname(), tempname());
 mputl("exec(""" + %gpu_root() + ["loader.sce"; "tests/" + ["support.sci"; "driver/driver.sci"; "faults/every_entry.sce"]] + """, -1);", script);
-setenv("SCILAB_VALGRIND_OPT", "--log-file=" + log_file + " --suppressions=" + %gpu_root() + "tests/faults/valgrind.supp " + ..
+// Scilab splits these options at spaces, which the checkout's path may have.
+copyfile(%gpu_root() + "tests/faults/valgrind.supp", TMPDIR);
+setenv("SCILAB_VALGRIND_OPT", "--log-file=" + log_file + " --suppressions=" + TMPDIR + "/valgrind.supp " + ..
        "--child-silent-after-fork=yes --show-leak-kinds=definite --track-origins=no --smc-check=all-non-file");
 // The first run compiles the kernels, which is slow under Valgrind.
 for option = ["", "-profiling"]

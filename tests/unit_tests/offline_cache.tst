@@ -44,7 +44,7 @@ on_posed_device("plain", [program([2, 0]); "gpuReset();"; program([2, 2])], in_f
 
 // A full disk leaves no scraps, and no home folder is no obstacle.
 on_posed_device("plain", [program([2, 0]); "assert_checkequal(gpuCache().entries, 0);"], ..
-                [in_folder("full"), "LD_PRELOAD=" + %gpu_root() + "build/libtestdriver.so"]);
+                [in_folder("full"), preloaded_driver()]);
 on_posed_device("plain", program([2, 0]), at_home("/dev/null"));
 
 // Eight Scilabs share one empty folder.

@@ -34,7 +34,7 @@ assert_checktrue(toc() < 500);
 on_posed_device("plain", [
     "k = gpuArray(2); s = struct(""a"", {1, 2, 3}); c = {1:3, 4:6}; L = list(1:3, 4:6); x = 4:6;"
     "for line = [""s(k).a = 0"", ""c{k}(1) = 0"", ""L(k)(1) = 0"", ""r = L(k)"", ""r = (1:6)(k)""], check_error(line, ""Use gpuGet""); end"
-    "assert_checkequal(list(s(2).a, c{2}, L(2), x(k)), list(2, 4:6, 4:6, 5));"], "LD_PRELOAD=" + %gpu_root() + "build/libtestdriver.so");
+    "assert_checkequal(list(s(2).a, c{2}, L(2), x(k)), list(2, 4:6, 4:6, 5));"], preloaded_driver());
 
 // A locale with a decimal comma, from compiling on.
 mkdir(TMPDIR + "/locales");
