@@ -130,7 +130,7 @@ endfunction
 function text = g_statement()
     name = g_pick(g_names);
     dims = size(evstr(name));
-    kind = g_upto(17);
+    kind = g_upto(19);
     // Scilab adds no row to a hypermatrix through two indices, and garbles a 1x1xN one.
     if prod(dims) == 0 | (kind == 7 & length(dims) > 2) then kind = 1; end
     extents = g_extents(name, g_pick([1, 2, length(dims), length(dims)]));
@@ -171,6 +171,11 @@ function text = g_statement()
             + "w = w - [w(:, 3), sum(w, ""c""), " + g_expression([33 1], 1) + "]" ..
             + g_pick(["", " + repmat(sum(abs(real(w)), 2), 1, 3)", "; e = [e, double(sum(w(:, 2)))]"]) + "; end; " + name + " = w";
     case 14 then
+        text = "for k = 1:25, " + name + " = modulo(floor(real(" + name + " + " + g_expression(dims, 1) + ")), 7); end";
+    case 15 then
+        text = "w = real(1*" + g_expression([33 3], 1) + "); for k = 1:25, w = modulo([w(:, 3), w(:, 1) + w(:, 2), w(:, 2) .* w(:, 1)]" ..
+            + g_pick(["", " - w", " + k"]) + ", 5); end; " + name + " = w";
+    case 16 then
         text = "w = zeros(P(ones(33, 4)))";
         for g_column = grand(1, g_upto(5), "uin", 1, 4)
             text = text + "; w(:, " + string(g_column) + ") = " + g_pick(["", "w(:, 2) - "]) + g_expression([33 1], 2);

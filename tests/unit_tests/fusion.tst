@@ -123,3 +123,35 @@ probing = "u = P(matrix(1:2^20, 1024, 1024)); r = []; for k = 1:3, u(2:$, :) = u
 on_posed_device("discrete", ["check_on_device(" + sci2exp(probing) + ");"
     "u = gpuRand(1024, 1024); gpuSync(u); u = sin(u) + u;"
     "assert_checkequal([cost_of(""x = u(3)"").launches, cost_of(""x = u(4)"").launches], [2, 0]);"]);
+
+// Long loops that read nothing, and whose values each have several readers.
+check_on_device([
+"X = P(matrix(1:300, 100, 3) / 300); for k = 1:40, X = X + [X(:, 2) - X(:, 1), X(:, 1) .* (2 - X(:, 3)), X(:, 1) .* X(:, 2)] / 100; end; r = X"
+"X = P(matrix(1:200, 100, 2)); for k = 1:40, X = [X(:, 2), X(:, 1) + X(:, 2)]; end; r = X"
+"x = P(1:99) / 100; for k = 1:30, x = 2.5 * x .* (1 - x); end; y = x + 1; z = x + 2; w = x + 3; clear x; r = y .* z"
+]);
+
+// Regular operands of equal bytes and different types.
+check_on_device([
+"r = [P([1 1 1 1]) .* [1 2 3 4], P([1 1]) .* [1 + 2 * %i, 3 + 4 * %i]]"
+"r = [P([1 1]) .* [1 + 2 * %i, 3 + 4 * %i], P([1 1 1 1]) .* [1 2 3 4]]"
+"r = [double(P(int32([1 1])) .* int32([1 2])), double(P(int16([1 1 1 1])) .* int16([1 0 2 0]))]"
+]);
+
+// Columns that the data pick stop calling for new kernels.
+grand("setsd", 1);
+swapping = "X = A(:, 1:5); for k = 1:n, Y = X; p = grand(1, ""prm"", 1:5); Y(:, p(1)) = X(:, p(2)); Y(:, p(2)) = X(:, p(1)); X = Y; s = sum(X(:, 1)); end";
+assert_checktrue(kernels_built("n = 600; " + swapping) < 30);
+assert_checkequal(kernels_built("n = 600; " + swapping), 0);
+check_on_device("grand(""setsd"", 2); n = 30; A = P(matrix(1:150, 30, 5)); " + swapping + "; r = X");
+
+// The profile counts what a kernel writes in place.
+[X, column] = (gpuArray(rand(30, 20)), gpuArray(rand(30, 1)));
+gpuProfile("start");
+X(:, 3) = column;
+gpuProfile("stop");
+steps = gpuProfile();
+for k = 1:length(steps)
+    if steps(k).kind == "kernel" then written = steps(k); end
+end
+assert_checkequal(list(written.name, written.bytes), list("copy [in place]", 2 * 30 * 8));

@@ -9,6 +9,8 @@ use super::lower::{At, Lowering, Visits};
 use super::node::{Array, Expr};
 use super::policy::is_cheap;
 use crate::codegen::{Index, Operand, Scope};
+use rustc_hash::FxHasher;
+use std::hash::{Hash, Hasher};
 
 const MAX_COLUMNS: usize = 9;
 /// Shorter columns are rather the growing record of a loop.
@@ -49,6 +51,28 @@ fn are_few_columns(len: usize, rows: usize) -> bool {
     rows >= MIN_COLUMN_LEN && len.is_multiple_of(rows) && len <= MAX_COLUMNS * rows
 }
 
+/// Hashes of a graph's operations, and of which among few columns they take and set.
+pub(super) fn choice(nodes: &[Array]) -> (u64, u64) {
+    let (mut operations, mut choice) = (FxHasher::default(), FxHasher::default());
+    for (node, expr) in nodes.iter().filter_map(|node| Some((node, node.expr()?))) {
+        std::mem::discriminant(&*expr).hash(&mut operations);
+        match &*expr {
+            Expr::Map(op, _) => std::ptr::hash(*op, &mut operations),
+            Expr::View(source, layout) if are_few_columns(source.len(), node.len()) => {
+                (layout.offset / node.len() as i64).hash(&mut choice);
+            }
+            Expr::Pieces(_, pieces) if column_len_of(node).is_some() => {
+                pieces
+                    .iter()
+                    .flat_map(|piece| &piece.spans)
+                    .for_each(|span| span.start.hash(&mut choice));
+            }
+            _ => {}
+        }
+    }
+    (operations.finish(), choice.finish())
+}
+
 impl Array {
     /// Whether a region is further columns of a matrix that has yet to be written anyway, as when
     /// `zeros` is filled column by column. One kernel then writes them all.
@@ -68,7 +92,8 @@ impl Array {
 impl Lowering<'_> {
     /// The length of a column, if the kernel had better take `len` elements row by row.
     pub fn column_len(&self, len: usize) -> Option<usize> {
-        let mut lens = self.nodes.iter().rev().filter_map(column_len_of);
+        let mut lens =
+            self.nodes.iter().rev().filter(|_| !self.is_general).filter_map(column_len_of);
         let rows = lens.find(|&rows| are_few_columns(len, rows))?;
         let spelt = |node: &Array| match node.expr().as_deref() {
             Some(Expr::Pieces(..)) => 1,
@@ -80,6 +105,7 @@ impl Lowering<'_> {
     /// The present block runs once for each of `items` rows, whose number is `index`.
     pub fn enter_rows(&mut self, index: &Index, items: usize) {
         let (index, scope) = (self.code.simplest(index), self.code.scope());
+        self.is_specialised = true;
         self.frame = Some(Frame { index, items, scope });
     }
 

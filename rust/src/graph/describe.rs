@@ -1,10 +1,10 @@
 //! A generated kernel as `gpuProfile` shows it.
 
 use super::node::{Array, Expr};
-use super::plan::Binding;
+use super::plan::{Binding, Task};
 
 /// The operations in it with their counts, and the bytes that it moves if it reads nothing twice.
-pub(super) fn describe(nodes: &[Array], bindings: &[Binding]) -> (String, usize) {
+pub(super) fn describe(nodes: &[Array], bindings: &[Binding], task: Task) -> (String, usize) {
     let mut counts: Vec<(&str, usize)> = Vec::new();
     for name in nodes.iter().filter_map(operation) {
         match counts.iter_mut().find(|known| known.0 == name) {
@@ -15,10 +15,19 @@ pub(super) fn describe(nodes: &[Array], bindings: &[Binding]) -> (String, usize)
     let shown = |(name, count): (&str, usize)| {
         if count > 1 { format!("{name} x{count}") } else { name.into() }
     };
+    if counts.is_empty() {
+        counts.push(("copy", 1));
+    }
     let operations: Vec<_> = counts.into_iter().map(shown).collect();
 
     let pending = nodes.iter().filter(|node| node.is_pending());
-    let elements = pending.map(Array::len).max().unwrap_or(1);
+    let (elements, in_place) = match task {
+        Task::Peek => (1, 0),
+        Task::Write { places, elem, .. } => {
+            (pending.map(Array::len).fold(places.len(), usize::max), places.len() * elem.bytes())
+        }
+        _ => (pending.map(Array::len).max().unwrap_or(1), 0),
+    };
     let stored = nodes.iter().filter(|node| !node.is_pending());
     let read: usize = stored.map(|node| node.len().min(elements) * node.elem().bytes()).sum();
     let written = bindings.iter().map(|binding| match binding {
@@ -31,7 +40,7 @@ pub(super) fn describe(nodes: &[Array], bindings: &[Binding]) -> (String, usize)
     } else {
         format!("{} stored", bindings.iter().filter(is_kept).count())
     };
-    (format!("{} [{ending}]", operations.join(", ")), read + written.sum::<usize>())
+    (format!("{} [{ending}]", operations.join(", ")), read + in_place + written.sum::<usize>())
 }
 
 fn operation(node: &Array) -> Option<&'static str> {

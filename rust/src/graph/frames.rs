@@ -29,7 +29,7 @@ impl Lowering<'_> {
             }
             Task::Write { target, elem, places } => {
                 let bound = self.bind(Binding::Target, elem, true);
-                self.sources.push((target.clone(), bound));
+                self.sources.push((target.clone(), elem, bound));
                 self.scatter(roots, bound, elem, places)
             }
         }

@@ -56,7 +56,7 @@ fn attempt(roots: &[Array], task: Task, frugal: bool) -> Result<Option<Loose>> {
     let (arguments, plan) = match plans.get(&key).and_then(with_arguments) {
         Some(known) => known,
         None => {
-            let plan = Rc::new(make_plan(roots, &nodes, task, frugal)?);
+            let plan = Rc::new(make_plan(&plans, roots, &nodes, task, frugal)?);
             plans.insert(key, plan.clone());
             with_arguments(plan).expect("a new plan takes its own constants")
         }
@@ -76,10 +76,17 @@ fn attempt(roots: &[Array], task: Task, frugal: bool) -> Result<Option<Loose>> {
     }
 }
 
-fn make_plan(roots: &[Array], nodes: &[Array], task: Task, frugal: bool) -> Result<Plan> {
+fn make_plan(
+    plans: &Plans,
+    roots: &[Array],
+    nodes: &[Array],
+    task: Task,
+    frugal: bool,
+) -> Result<Plan> {
     let device = roots[0].device();
     let mut lowering = Lowering::new(nodes);
     lowering.frugal = frugal || matches!(task, Task::Peek);
+    lowering.is_general = plans.is_choice_too_many(nodes);
     let range = lowering.perform(task, roots);
     if lowering.spent {
         return Err(Error::Internal("a matrix was read after it was overwritten".into()));
@@ -95,7 +102,10 @@ fn make_plan(roots: &[Array], nodes: &[Array], task: Task, frugal: bool) -> Resu
     if !lowering.needs.is_empty() {
         return Ok(Plan::Needs(topmost(nodes, &lowering.needs), lowering.reason));
     }
-    let Lowering { code, bindings, fillings, guesses, .. } = lowering;
+    let Lowering { code, bindings, fillings, guesses, is_specialised, .. } = lowering;
+    if is_specialised {
+        plans.note_choice(nodes);
+    }
     let (program, arguments) = code.finish();
     if !device.info.fp64 && program.uses_doubles() {
         device.check_supports(Elem::F64)?;
@@ -159,8 +169,11 @@ impl Run {
             Bound::Mailbox(mailbox) => Arg::Mailbox(mailbox),
         });
         let args: SmallVec<[_; 9]> = args.chain([by_value]).collect();
-        let (label, bytes) =
-            if profile::is_running() { describe(nodes, bindings) } else { Default::default() };
+        let (label, bytes) = if profile::is_running() {
+            describe(nodes, bindings, task)
+        } else {
+            Default::default()
+        };
         let launch = || device.launch_unprofiled(kernel, *range, &args);
         device.profiled("kernel", || label, bytes, launch)?;
         drop(args);

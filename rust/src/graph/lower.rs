@@ -70,17 +70,22 @@ pub(super) struct Lowering<'a> {
     pub required: Vec<Array>,
     /// Store nothing else, as memory is short.
     pub frugal: bool,
+    /// Leave it to the kernel to find which piece holds an element, and spell out no columns.
+    pub is_general: bool,
+    /// The kernel does depend on where pieces lie.
+    pub is_specialised: bool,
     pub stored: Vec<Array>,
     pub worth_keeping: Vec<Array>,
     pub frame: Option<Frame>,
     /// The buffers that it reads. The first may be a target too, read at `reads_of_target`.
-    pub sources: SmallVec<[(Rc<Buffer>, Operand); 8]>,
+    pub sources: SmallVec<[(Rc<Buffer>, Elem, Operand); 8]>,
     pub reads_of_target: Vec<Index>,
     pub spent: bool,
     keys: SmallVec<[Index; 4]>,
     visits: Vec<Visit>,
     /// For each node.
     last_visits: Vec<Option<usize>>,
+    have_grown: Vec<bool>,
 }
 
 impl<'a> Lowering<'a> {
@@ -91,6 +96,7 @@ impl<'a> Lowering<'a> {
             nodes,
             visits: Vec::with_capacity(2 * nodes.len()),
             last_visits: vec![None; nodes.len()],
+            have_grown: policy::have_grown(nodes),
             ..Self::default()
         }
     }
@@ -115,6 +121,8 @@ impl<'a> Lowering<'a> {
         if node.constant_as(elem).is_some() {
             return self.filled(Filling::Constant(node.place(), elem), elem);
         }
+        // Counts and positions become singles without passing through doubles, which a device may lack.
+        let node = &if elem.is_single() { node.uncast() } else { node.clone() };
         let value = self.value(node, at);
         self.code.cast(value, node.elem(), elem)
     }
@@ -224,7 +232,7 @@ impl<'a> Lowering<'a> {
     fn is_worth_keeping(&self, node: &Array) -> bool {
         !self.frugal
             && policy::is_wanted_elsewhere(node)
-            && policy::is_worth_storing(node, &self.stored)
+            && (self.have_grown[node.place()] || policy::is_worth_storing(node, &self.stored))
     }
 
     fn store_if_worthwhile(&mut self, node: &Array, at: &At, value: Operand) {
@@ -257,11 +265,14 @@ impl<'a> Lowering<'a> {
             self.spent = true;
             return Operand::Literal(0);
         };
-        let bound = match self.sources.iter().find(|source| Rc::ptr_eq(&source.0, &buffer)) {
-            Some(source) => source.1,
+        // Uploads of equal bytes share a buffer whatever their types.
+        let is_same =
+            |source: &&(_, Elem, _)| Rc::ptr_eq(&source.0, &buffer) && source.1 == node.elem();
+        let bound = match self.sources.iter().find(is_same) {
+            Some(source) => source.2,
             None => {
                 let bound = self.bind(Binding::Stored(node.place()), node.elem(), false);
-                self.sources.push((buffer, bound));
+                self.sources.push((buffer, node.elem(), bound));
                 bound
             }
         };

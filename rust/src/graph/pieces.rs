@@ -20,7 +20,12 @@ impl Lowering<'_> {
         at: &At,
     ) -> Operand {
         let coordinates = self.code.coordinates(&at.index, extents.iter().copied());
-        let (pieces, certain) = self.within_reach(pieces, &coordinates);
+        let count = pieces.len();
+        let (pieces, certain) = match self.is_general {
+            true => (pieces.iter().collect(), false),
+            false => self.within_reach(pieces, &coordinates),
+        };
+        self.is_specialised |= pieces.len() < count;
         let branching = policy::needs_branches(&pieces, extents.iter().product());
         let mut candidates = SmallVec::<[_; 4]>::new();
         let mut chosen = None;

@@ -3,6 +3,7 @@
 //! A plan names nodes by their place in the walk of the graph, and is found by everything that
 //! lowering looks at, except for the values of constants.
 
+use super::columns;
 use super::fold::Sharing;
 use super::layout::Layout;
 use super::node::{Array, Expr};
@@ -17,6 +18,7 @@ use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
 const MAX_PLANS: usize = 1024;
+const MAX_CHOICES: usize = 3;
 
 /// What a kernel is to do with the roots of a graph.
 #[derive(Clone, Copy)]
@@ -168,20 +170,41 @@ impl Key {
 }
 
 #[derive(Default)]
-pub(super) struct Plans(RefCell<FxHashMap<Key, Rc<Plan>>>);
+pub(super) struct Plans {
+    known: RefCell<FxHashMap<Key, Rc<Plan>>>,
+    /// For the operations of a graph, the choices of columns that have kernels of their own.
+    choices: RefCell<FxHashMap<u64, Vec<u64>>>,
+}
 
 impl Attachment for Plans {}
 
 impl Plans {
     pub fn get(&self, key: &Key) -> Option<Rc<Plan>> {
-        self.0.borrow().get(key).cloned()
+        self.known.borrow().get(key).cloned()
     }
 
     pub fn insert(&self, key: Key, plan: Rc<Plan>) {
-        let mut plans = self.0.borrow_mut();
-        if plans.len() == MAX_PLANS {
-            plans.clear();
+        let mut known = self.known.borrow_mut();
+        if known.len() == MAX_PLANS {
+            known.clear();
         }
-        plans.insert(key, plan);
+        known.insert(key, plan);
+    }
+
+    /// Notes that a kernel was specialised for the columns that this graph takes.
+    pub fn note_choice(&self, nodes: &[Array]) {
+        let (operations, choice) = columns::choice(nodes);
+        let mut choices = self.choices.borrow_mut();
+        let known = choices.entry(operations).or_default();
+        if !known.contains(&choice) {
+            known.push(choice);
+        }
+    }
+
+    /// A loop that picks its columns by its data would go on compiling for each choice.
+    pub fn is_choice_too_many(&self, nodes: &[Array]) -> bool {
+        let (operations, choice) = columns::choice(nodes);
+        let is_full = |known: &Vec<u64>| known.len() >= MAX_CHOICES && !known.contains(&choice);
+        self.choices.borrow().get(&operations).is_some_and(is_full)
     }
 }

@@ -27,7 +27,6 @@ pub(super) fn is_worth_storing(node: &Array, stored: &[Array]) -> bool {
     // Until it proves to be needed again and again, its readers may read the same variables anyway.
     let awaited_load = if node.computed.get() > 1 { LOAD_COST } else { SHARED_LOAD_COST };
     Prices { stored, load: LOAD_COST, awaited_load }.spend_on(node, CHEAP_COST).is_none()
-        || has_grown(node)
 }
 
 /// Whether a kernel had better compute it so many more `times`, at neighbouring places where its
@@ -71,11 +70,14 @@ impl Prices<'_> {
                 all(&expr.inputs(), &cached, budget)
             }
             Expr::Pieces(_, pieces) => {
-                // Paying first also bounds this recursion, which would otherwise double at each level.
-                let budget = budget.checked_sub(2 * pieces.len())?;
-                pieces.iter().try_fold(budget, |least, piece| {
-                    Some(least.min(prices.spend(&piece.value, budget)?))
-                })
+                // Paying first, and granting each piece only so much, also bounds this recursion, which
+                // would otherwise double at each level.
+                let left = budget.checked_sub(2 * pieces.len())?;
+                let granted = left.min(CHEAP_COST);
+                let dearest = pieces.iter().try_fold(0, |most, piece| {
+                    Some(most.max(granted - prices.spend(&piece.value, granted)?))
+                });
+                Some(left - dearest?)
             }
             Expr::Fold(fold) => {
                 let once = budget - prices.spend(&fold.source, budget)?;
@@ -86,15 +88,21 @@ impl Prices<'_> {
     }
 }
 
-/// Whether it was built on a value that an earlier kernel computed and that no variable holds
-/// any more. That is a loop's state: left pending, each round would need a longer kernel.
-fn has_grown(node: &Array) -> bool {
-    fn on_dropped(node: &Array) -> bool {
-        let dropped =
-            |input: &Array| input.computed.get() > 0 && input.is_pending() && !input.is_held();
-        node.inputs().iter().any(|input| dropped(input) || (!input.is_held() && on_dropped(input)))
+/// For each node of a walk, whether it was built on a value that an earlier kernel computed and that
+/// no variable holds any more. That is a loop's state: left pending, each round would need a longer kernel.
+pub(super) fn have_grown(nodes: &[Array]) -> Vec<bool> {
+    let mut on_dropped = vec![false; nodes.len()];
+    for (place, node) in nodes.iter().enumerate() {
+        node.for_each_input(|input| {
+            let was_computed = input.computed.get() > 0 && input.is_pending();
+            on_dropped[place] |= !input.is_held() && (was_computed || on_dropped[input.place()]);
+        });
     }
-    node.computed.get() == 0 && on_dropped(node)
+    nodes
+        .iter()
+        .zip(on_dropped)
+        .map(|(node, on_dropped)| on_dropped && node.computed.get() == 0)
+        .collect()
 }
 
 /// Whether something outside the kernel is likely to ask for it. Its nodes bear the same mark.
