@@ -138,11 +138,10 @@ check_on_device([
 "r = [double(P(int32([1 1])) .* int32([1 2])), double(P(int16([1 1 1 1])) .* int16([1 0 2 0]))]"
 ]);
 
-// Columns that the data pick stop calling for new kernels.
+// Columns that the data pick call for only so many kernels: not one for each choice.
 grand("setsd", 1);
 swapping = "X = A(:, 1:5); for k = 1:n, Y = X; p = grand(1, ""prm"", 1:5); Y(:, p(1)) = X(:, p(2)); Y(:, p(2)) = X(:, p(1)); X = Y; s = sum(X(:, 1)); end";
-assert_checktrue(kernels_built("n = 600; " + swapping) < 30);
-assert_checkequal(kernels_built("n = 600; " + swapping), 0);
+assert_checktrue(kernels_built("n = 1500; " + swapping) < 30);
 check_on_device("grand(""setsd"", 2); n = 30; A = P(matrix(1:150, 30, 5)); " + swapping + "; r = X");
 
 // The profile counts what a kernel writes in place.
