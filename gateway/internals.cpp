@@ -69,6 +69,14 @@ int check_regular_indices(Type* indexed, typed_list* indices, typed_list* checke
     });
 }
 
+// The interpreter asks at every statement, and the system takes tens of microseconds to answer.
+const char* function_at(void* address) {
+    static std::unordered_map<void*, const char*> known;
+    const auto [entry, is_new] = known.try_emplace(address, nullptr);
+    if (is_new) entry->second = os::symbol_at(address);
+    return entry->second;
+}
+
 // A pointer to a method that is not virtual holds an address, which is larger.
 constexpr uintptr_t MAX_TABLE_BYTES = 4096;
 
@@ -118,16 +126,11 @@ void hook_indexing() {
 // With a user type on the left and a regular matrix on the right, that code copies into a result
 // of size zero and crashes. It calls the overload at once only for a list.
 bool is_concatenation(void* caller) {
-    static std::unordered_map<void*, bool> known;
-    const auto [entry, is_new] = known.try_emplace(caller, false);
-    if (is_new) {
-        const char* symbol = os::symbol_at(caller);
-        entry->second = std::strstr(symbol, "visitprivate") && std::strstr(symbol, "MatrixExp");
-    }
-    return entry->second;
+    const char* function = function_at(caller);
+    return std::strstr(function, "visitprivate") && std::strstr(function, "MatrixExp");
 }
 
-bool is_index_check(void* caller) { return std::strstr(os::symbol_at(caller), "checkIndexesArguments"); }
+bool is_index_check(void* caller) { return std::strstr(function_at(caller), "checkIndexesArguments"); }
 
 void replace_callables(const std::function<types::Callable*(types::Callable*)>& replacement) {
     auto* context = symbol::Context::getInstance();

@@ -2,13 +2,31 @@
 
 use super::in_shares;
 use std::os::unix::fs::DirBuilderExt;
+use std::os::unix::thread::JoinHandleExt;
 use std::path::Path;
+use std::thread::JoinHandle;
 
 const PAGE_BYTES: usize = 4096;
 const HUGE_PAGE_BYTES: usize = 2 << 20;
 
 pub fn create_private_folder(folder: &Path) -> std::io::Result<()> {
     std::fs::DirBuilder::new().recursive(true).mode(0o700).create(folder)
+}
+
+/// Keeps a thread off the caller's core. A virtual machine tends to wake it there, though others are idle.
+pub(super) fn keep_apart<T>(thread: &JoinHandle<T>) {
+    const BYTES: usize = size_of::<libc::cpu_set_t>();
+    // SAFETY: zeros are an empty set, each call is given the set's size, and the handle keeps the
+    // thread's ID valid.
+    unsafe {
+        let (mut cores, own) = (std::mem::zeroed(), libc::sched_getcpu());
+        if (0..libc::CPU_SETSIZE).contains(&own)
+            && libc::sched_getaffinity(0, BYTES, &mut cores) == 0
+        {
+            libc::CPU_CLR(own as usize, &mut cores);
+            libc::pthread_setaffinity_np(thread.as_pthread_t(), BYTES, &cores);
+        }
+    }
 }
 
 /// Has the system back a large, untouched allocation with memory, overwriting some of it.

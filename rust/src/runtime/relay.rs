@@ -18,6 +18,7 @@ use std::ptr::null_mut;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::sync::{Arc, LazyLock};
+use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 /// Waking the thread takes as long as ten launches. So it is woken only by launches that follow
@@ -27,13 +28,20 @@ const MAX_JOBS: usize = 256;
 
 static UNFINISHED: AtomicUsize = AtomicUsize::new(0);
 static IS_AWAKE: AtomicBool = AtomicBool::new(false);
-/// `None` if the thread cannot be had, or would have no core of its own. A job of `None` wakes it.
-static JOBS: LazyLock<Option<SyncSender<Option<Job>>>> = LazyLock::new(|| {
+static IS_WAKING: AtomicBool = AtomicBool::new(false);
+/// `None` if the thread cannot be had, or would have no core of its own.
+static RELAY: LazyLock<Option<Relay>> = LazyLock::new(|| {
     std::thread::available_parallelism().ok().filter(|cores| cores.get() > 1)?;
-    let (sender, receiver) = sync_channel(MAX_JOBS);
+    let (jobs, receiver) = sync_channel(MAX_JOBS);
     let thread = std::thread::Builder::new().name("scigpu relay".into());
-    thread.spawn(move || serve(&receiver)).ok().map(|_| sender)
+    thread.spawn(move || serve(&receiver)).ok().map(|thread| Relay { jobs, thread })
 });
+
+struct Relay {
+    /// `None` wakes it.
+    jobs: SyncSender<Option<Job>>,
+    thread: JoinHandle<()>,
+}
 
 thread_local! {
     static IS_RELAY: Cell<bool> = const { Cell::new(false) };
@@ -124,13 +132,16 @@ impl Job {
 
 /// Returns whether the relay takes the job. If it does and the job fails, the device is lost.
 pub(super) fn offer(job: impl FnOnce() -> Job) -> bool {
-    let Some(jobs) = JOBS.as_ref() else { return false };
+    let Some(Relay { jobs, thread }) = RELAY.as_ref() else { return false };
     if IS_AWAKE.load(Ordering::Relaxed) {
         UNFINISHED.fetch_add(1, Ordering::Relaxed);
         jobs.send(Some(job())).expect("the relay never ends");
         return true;
     }
-    if LAST_OFFER.replace(Some(Instant::now())).is_some_and(|last| last.elapsed() < LINGER) {
+    let is_busy =
+        LAST_OFFER.replace(Some(Instant::now())).is_some_and(|last| last.elapsed() < LINGER);
+    if is_busy && !IS_WAKING.swap(true, Ordering::Relaxed) {
+        super::os::keep_apart(thread);
         jobs.try_send(None).ok();
     }
     false
@@ -161,6 +172,7 @@ fn serve(jobs: &Receiver<Option<Job>>) {
 }
 
 fn next(jobs: &Receiver<Option<Job>>) -> Option<Option<Job>> {
+    IS_AWAKE.store(true, Ordering::Relaxed);
     let start = Instant::now();
     for round in (0..).take_while(|_| start.elapsed() < LINGER) {
         if let Ok(job) = jobs.try_recv() {
@@ -168,8 +180,7 @@ fn next(jobs: &Receiver<Option<Job>>) -> Option<Option<Job>> {
         }
         pause(round);
     }
+    IS_WAKING.store(false, Ordering::Relaxed);
     IS_AWAKE.store(false, Ordering::Relaxed);
-    let job = jobs.recv().ok();
-    IS_AWAKE.store(true, Ordering::Relaxed);
-    job
+    jobs.recv().ok()
 }
