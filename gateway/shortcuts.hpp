@@ -3,7 +3,7 @@
 
 namespace gateway {
 
-// Where this cannot be set up, the overloads give the same values.
+// Where this cannot be set up, the overloads take over, and `&&` and `||` act as `&` and `|`.
 void shortcut_operators();
 
 }  // namespace gateway
