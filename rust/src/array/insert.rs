@@ -186,6 +186,7 @@ fn place(target: &Array, subscripts: &[Subscript], value: &Array, last_use: bool
             last_use,
         );
     };
+    value.start_early()?;
     let value = rising(subscripts, value)?;
     if count == target.len() && !target.elem().is_complex() && !target.may_turn_complex() {
         return match value.len() {

@@ -5,6 +5,7 @@ use super::job;
 use super::lower::{Lowering, Visits};
 use super::node::{Array, Expr};
 use super::plan::Task;
+use super::policy::is_cheap;
 use super::siblings::with_siblings;
 use crate::codegen::Operand;
 use crate::elem::Elem;
@@ -13,6 +14,9 @@ use crate::runtime::Buffer;
 use crate::shape::{Dims, Shape};
 
 use std::rc::Rc;
+
+/// Reducing this many elements takes longer than a launch does.
+const EARLY_LEN: usize = 1 << 19;
 
 /// A matrix as it lies in a buffer: element `(i, j, ...)` is at `offset + i*strides[0] + ...`.
 pub struct Strided {
@@ -85,6 +89,17 @@ impl Array {
         }
         let strides = coordinates.iter().map(|each| index.weight_of(each)).collect();
         Ok((node, index.offset as usize, strides))
+    }
+
+    /// Starts a large reduction that has nothing costly to share with later ones, so that it runs
+    /// while Scilab goes on.
+    pub fn start_early(&self) -> Result<()> {
+        let is_due = |fold: Fold| fold.source.len() >= EARLY_LEN && is_cheap(&fold.source);
+        if self.as_fold().is_some_and(is_due) {
+            prepare(std::slice::from_ref(self))
+        } else {
+            Ok(())
+        }
     }
 
     fn is_view_of_stored(&self) -> bool {
