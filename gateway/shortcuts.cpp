@@ -24,10 +24,11 @@ struct Operator {
     const wchar_t* entry;
 };
 
+// The two products come first, and the two logical operators last.
 constexpr Operator BINARY[] = {
+    {"GenericTimes", L"a * b"},          {"GenericDotTimes", L"a .* b"},
     {"GenericPlus", L"a + b"},           {"GenericMinus", L"a - b"},
-    {"GenericTimes", L"a * b"},          {"GenericRDivide", L"a / b"},
-    {"GenericDotTimes", L"a .* b"},      {"GenericDotRDivide", L"a ./ b"},
+    {"GenericRDivide", L"a / b"},        {"GenericDotRDivide", L"a ./ b"},
     {"GenericDotPower", L"a .^ b"},      {"GenericComparisonEqual", L"a == b"},
     {"GenericLess", L"a < b"},           {"GenericGreater", L"a > b"},
     {"GenericLessEqual", L"a <= b"},     {"GenericGreaterEqual", L"a >= b"},
@@ -91,10 +92,9 @@ struct Shortcut {
     }
 };
 
-// Whether all of them were installed.
 template <size_t... K>
-bool install_binary(bool logical_too, std::index_sequence<K...>) {
-    return (((K < LOGICAL_FROM || logical_too) && Binary<K>::install()) & ...);
+void install_binary(bool logical_too, std::index_sequence<K...>) {
+    ((K < LOGICAL_FROM || logical_too ? Binary<K>::install() : false), ...);
 }
 
 }  // namespace
@@ -103,7 +103,8 @@ void shortcut_operators() {
     // The interpreter would misread a GPU result of `&&` or `||` without these two.
     const bool logical_too = os::redirect(symbol_of("GenericShortcutAnd", false), Shortcut<0>::call, Shortcut<0>::original) &&
                              os::redirect(symbol_of("GenericShortcutOr", false), Shortcut<1>::call, Shortcut<1>::original);
-    ones::products_report = install_binary(logical_too, std::make_index_sequence<std::size(BINARY)>());
+    install_binary(logical_too, std::make_index_sequence<std::size(BINARY)>());
+    ones::products_report = Binary<0>::original && Binary<1>::original;
 }
 
 }  // namespace gateway
