@@ -108,7 +108,9 @@ impl Sharing {
         let (mut group, units) = (device.group_size(), device.info.compute_units);
         // Neighbouring work-items read neighbouring elements: at least a sector of 32 bytes.
         let mut side_by_side = inner.next_power_of_two().min(32).min(group);
-        while side_by_side > 4 && 2 * outputs.div_ceil(side_by_side) < units {
+        // Narrower blocks spare a second stage, but read well only from the cache.
+        let is_small = outputs * len <= 1 << 20 && len <= 2048;
+        while is_small && side_by_side > 4 && 2 * outputs.div_ceil(side_by_side) < units {
             side_by_side /= 2;
         }
         // With few groups, larger ones keep more loads in flight.
