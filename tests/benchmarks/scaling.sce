@@ -1,5 +1,6 @@
 // How loops of several kinds grow in time and compiles with ten times the elements, and ten times
-// the rounds. SCIGPU_SIDE is the side of the smaller matrix.
+// the rounds. SCIGPU_SIDE is the side of the smaller matrix, in whole hundreds so that both sides
+// suit a Fourier transform.
 exec(get_absolute_file_path("scaling.sce") + "../../loader.sce", -1);
 
 function [seconds, compiles] = measure(body, side, rounds)
@@ -25,7 +26,7 @@ for body = ["w = sin(u) .* q; u = u + w / k"
     "u = gsort(u + q)"
     "u = real(ifft(fft(u) .* q))"]'
     base = measure(body, side, 20);
-    [larger, for_elements] = measure(body, round(side * sqrt(10)), 20);
+    [larger, for_elements] = measure(body, round(side * sqrt(10) / 100) * 100, 20);
     [longer, for_rounds] = measure(body, side, 200);
     mprintf("%9.2f %8.1fx %8d %8.1fx %8d  %s\n", 1e3 * base, larger / base, for_elements, longer / base, for_rounds, body);
 end
