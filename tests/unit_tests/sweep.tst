@@ -17,10 +17,11 @@ end
 s_names = unique(s_names(part(s_names, 1) <> "%"));
 
 // Left out: functions that are random, interactive, stateful or graphical, that make typed lists, or
-// on which Scilab itself crashes, hangs or returns unset memory for these arguments.
+// on which Scilab itself crashes, hangs or returns unset memory for these arguments, and mrfit, whose
+// last digits follow where Scilab's heap puts its matrices.
 s_names = setdiff(s_names, tokens("rand sprand sample samplef samwr fftw_flags set_fftw_wisdom loadfftwlibrary " + ..
     "disposefftwlibrary fftw_forget_wisdom simp_mode wfir wfir_gui nearfloat null setfield show_pca group " + ..
-    "ludel lufact cdfchi cdfpoi cdft perms spcompack strindex adj2sp besseli besselk genmarkov lsslist rlist tlist mlist"));
+    "ludel lufact cdfchi cdfpoi cdft perms spcompack strindex adj2sp besseli besselk genmarkov lsslist rlist tlist mlist mrfit"));
 
 A = [4 1 2; 1 3 0.5; 2 0.5 5];
 v = [1 3 2];
