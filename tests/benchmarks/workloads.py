@@ -13,7 +13,6 @@ import math
 import multiprocessing
 import os
 import re
-import runpy
 import statistics
 import sys
 import tempfile
@@ -45,12 +44,13 @@ def time_scilab(side: str, name: str, options: argparse.Namespace) -> Timing:
 def time_cupy(name: str, options: argparse.Namespace) -> Timing:
     cp = importlib.import_module("cupy")
     cp.asarray([1.0, 2.0]).tolist()
-    twin = runpy.run_path(str(FOLDER / f"{name}.py"))
-    given = twin["setup"](options.size)
+    sys.path.insert(0, str(FOLDER))
+    twin = importlib.import_module(name)
+    given = twin.setup(options.size)
     times = []
     for _ in range(options.repeat + 1):
         start = time.perf_counter()
-        result = cp.asnumpy(twin["run"](given, cp))
+        result = cp.asnumpy(twin.run(given, cp))
         times.append(time.perf_counter() - start)
     return Timing(times[0], statistics.median(times[1:]), cp.get_default_memory_pool().total_bytes(), abs(result).sum())
 

@@ -3,15 +3,7 @@
 import math
 
 import numpy as np
-
-
-def uniform(m, n, seed):
-    """Integer hash in (0, 1), numbered down the columns as in Scilab."""
-    k = 1 + np.arange(m, dtype=np.int64)[:, None] + m * np.arange(n, dtype=np.int64)
-    p = 67108859
-    h = (48271 * k + seed) % p
-    h = (h * h + k) % p
-    return ((h * h + k) % p + 0.5) / p
+from hashing import uniform
 
 
 def setup(size):

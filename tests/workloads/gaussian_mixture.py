@@ -3,20 +3,12 @@
 import math
 
 import numpy as np
-
-
-def uniform(m, n, seed):
-    """Integer hash in (0, 1), numbered along the rows."""
-    k = np.arange(1, m * n + 1, dtype=np.int64).reshape(m, n)
-    p = 67108859
-    h = (48271 * k + seed) % p
-    h = (h * h + k) % p
-    return ((h * h + k) % p + 0.5) / p
+from hashing import uniform_by_rows
 
 
 def setup(size):
     n, d, K, max_iterations = (907, 3, 3, 5) if size == "small" else (300000, 8, 5, 30)
-    U = uniform(d, n, 17)
+    U = uniform_by_rows(d, n, 17)
     noise = 0.55 * np.log(U / (1 - U))
     j = np.arange(1, d + 1)
     kj = np.outer(np.arange(1, K + 1), j)

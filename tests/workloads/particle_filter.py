@@ -3,15 +3,7 @@
 import math
 
 import numpy as np
-
-
-def uniform(m, n, seed):
-    """Integer hash in (0, 1), numbered along the rows."""
-    k = np.arange(1, m * n + 1, dtype=np.int64).reshape(m, n)
-    p = 67108859
-    h = (48271 * k + seed) % p
-    h = (h * h + k) % p
-    return ((h * h + k) % p + 0.5) / p
+from hashing import uniform_by_rows
 
 
 def setup(size):
@@ -19,7 +11,7 @@ def setup(size):
     t = np.arange(1, steps + 1)
     x, y = 60 + 50 * np.sin(0.03 * t), 90 - 50 * np.cos(0.03 * t)
     return {
-        "noise": math.sqrt(12) * (uniform(4, n, 5) - 0.5),
+        "noise": math.sqrt(12) * (uniform_by_rows(4, n, 5) - 0.5),
         "ranges": (np.sqrt(x**2 + y**2) + 0.8 * np.sin(2.3 * t)).tolist(),
         "bearings": (np.arctan2(y, x) + 0.015 * np.cos(1.7 * t)).tolist(),
     }

@@ -94,6 +94,7 @@ impl Arguments {
             _ => self.words[at] = whole as u32,
         }
     }
+
     /// The struct that `render` declares: each array has an element to spare, as C has no empty ones.
     pub fn packed(&self) -> SmallVec<[u64; 32]> {
         let pairs = self

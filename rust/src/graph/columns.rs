@@ -128,8 +128,7 @@ impl Lowering<'_> {
         while let Some(node) = self.worth_keeping.get(next).cloned() {
             next += 1;
             let fits = are_few_columns(node.len(), items);
-            let is_done = |stored: &[Array]| stored.iter().any(|other| other.is(&node));
-            if !fits || node.traits.get().may_turn_real || is_done(&self.stored) {
+            if !fits || node.traits.get().may_turn_real || node.is_among(&self.stored) {
                 continue;
             }
             let buffer = self.bind_result(&node);

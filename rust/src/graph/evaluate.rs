@@ -12,7 +12,6 @@ use crate::elem::Elem;
 use crate::error::{Error, Result};
 use crate::runtime::Buffer;
 use crate::shape::{Dims, Shape};
-
 use std::rc::Rc;
 
 /// Reducing this many elements takes longer than a launch does.
@@ -190,7 +189,7 @@ fn compute_folds(roots: &[Array], sharing: Sharing) -> Result<()> {
     let shape = Shape::new(&[sharing.chunks, sharing.outputs])?;
     for root in roots {
         let Some(fold) = root.as_fold() else { continue };
-        let is_posted = sharing.outputs == 1 && fold.may_end_on_host();
+        let is_posted = fold.is_posted(sharing);
         let mailbox = is_posted.then(|| mailboxes.next().map(Rc::new)).flatten();
         let Fold { reduction, source, yields_position, .. } = fold;
         let mut next = |elem| {

@@ -59,8 +59,9 @@ impl Fold {
         }
     }
 
-    pub fn may_end_on_host(&self) -> bool {
-        self.reduction.on_host.is_some() && !self.yields_position
+    /// Whether the results of its chunks also go to a mailbox, for the host to combine.
+    pub fn is_posted(&self, sharing: Sharing) -> bool {
+        sharing.outputs == 1 && self.reduction.on_host.is_some() && !self.yields_position
     }
 
     /// `None` if one work-item for each output keeps the device busy. The fold is then a loop

@@ -27,6 +27,7 @@ impl Sites {
     pub fn forget(&mut self) {
         self.0.clear();
     }
+
     /// Notes the expression that gave Scilab this array, unless an earlier one did.
     pub fn note_result(&mut self, array: &Array, key: u64) {
         if self.0.len() == MAX_SITES {

@@ -69,6 +69,7 @@ impl Lowering<'_> {
         self.code.close();
         range
     }
+
     /// Opens a block that runs for each of `len` elements. Unless `exactly_once`, the last
     /// elements may be computed twice, which leaves no branch between a work-item's loads.
     fn open_map(&mut self, root: &Array, len: usize, exactly_once: bool) -> (At, Range) {
@@ -259,7 +260,7 @@ impl Lowering<'_> {
                 let buffer = self.bind(Binding::Fresh { bytes, node: None }, elem, true);
                 self.code.statement("$0[$1] = $2;", &[buffer, place, value]);
             }
-            if sharing.outputs == 1 && fold.may_end_on_host() {
+            if fold.is_posted(sharing) {
                 let elem = fold.source.elem();
                 let mailbox =
                     self.bind(Binding::Mailbox(sharing.chunks * elem.bytes()), elem, true);

@@ -1,9 +1,10 @@
 //! Runs one generated kernel: finds it or compiles it, launches it, and checks its guesses.
 
+use super::columns;
 use super::describe::describe;
 use super::evaluate::prepare;
 use super::lower::{Lowering, MAX_LINES};
-use super::node::{Array, Edges, next_serial, walk};
+use super::node::{Array, Edges, walk};
 use super::plan::{Binding, Filling, Key, Plan, Plans, Run, Task};
 use super::traits::Guess;
 use crate::codegen::{Arguments, KERNEL_NAME, Program};
@@ -11,16 +12,11 @@ use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result};
 use crate::profile;
 use crate::runtime::{Arg, Buffer, Device, Mailbox};
-
 use smallvec::SmallVec;
-
 use std::rc::Rc;
 
 /// OpenCL 1.2 allows 128 arguments where it allows 1024 bytes of them.
 const MAX_BUFFERS: usize = 100;
-/// A raised flag holds this, varied for each launch, so a recycled buffer needs no clearing. As a
-/// double it is a NaN that no arithmetic gives.
-const FLAG_PATTERN: u64 = 0x7ff5_c16b_d3a9_0e47;
 
 /// What a kernel wrote that belongs to no node.
 #[derive(Default)]
@@ -48,7 +44,7 @@ pub(super) fn run(roots: &[Array], task: Task) -> Result<Option<Loose>> {
 /// If `frugal`, stores nothing but what the task asks for.
 fn attempt(roots: &[Array], task: Task, frugal: bool) -> Result<Option<Loose>> {
     let (nodes, plans) = (walk(roots, Edges::Inputs), roots[0].device().attachment::<Plans>());
-    let (key, token) = (Key::new(task, frugal, roots, &nodes), FLAG_PATTERN ^ next_serial());
+    let (key, token) = (Key::new(task, frugal, roots, &nodes), Mailbox::new_token());
     let with_arguments = |plan: Rc<Plan>| match &*plan {
         Plan::Run(run) => Some((run.arguments_for(&nodes, token)?, plan)),
         _ => Some((Arguments::default(), plan)),
@@ -86,7 +82,8 @@ fn make_plan(
     let device = roots[0].device();
     let mut lowering = Lowering::new(nodes);
     lowering.frugal = frugal || matches!(task, Task::Peek);
-    lowering.is_general = plans.is_choice_too_many(nodes);
+    let choice = columns::choice(nodes);
+    lowering.is_general = plans.is_choice_too_many(choice);
     let range = lowering.perform(task, roots);
     if lowering.spent {
         return Err(Error::Internal("a matrix was read after it was overwritten".into()));
@@ -104,7 +101,7 @@ fn make_plan(
     }
     let Lowering { code, bindings, fillings, guesses, is_specialised, .. } = lowering;
     if is_specialised {
-        plans.note_choice(nodes);
+        plans.note_choice(choice);
     }
     let (program, arguments) = code.finish();
     if !device.info.fp64 && program.uses_doubles() {
@@ -119,7 +116,7 @@ fn make_plan(
 fn topmost(nodes: &[Array], needs: &[Array]) -> Vec<usize> {
     let mut is_below = vec![false; nodes.len()];
     for (place, node) in nodes.iter().enumerate().rev() {
-        if is_below[place] || needs.iter().any(|need| need.is(node)) {
+        if is_below[place] || node.is_among(needs) {
             node.for_each_input(|input| is_below[input.place()] = true);
         }
     }

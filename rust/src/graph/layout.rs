@@ -160,10 +160,12 @@ impl Piece {
             partly_hidden: true,
         }
     }
+
     pub(super) fn is_apart_from(&self, region: &[Span]) -> bool {
         let before = |a: &Span, b: &Span| a.start + a.reach() <= b.start;
         self.spans.iter().zip(region).any(|(a, b)| before(a, b) || before(b, a))
     }
+
     /// The elements of its region, hidden or not.
     pub(super) fn len(&self) -> usize {
         self.spans.iter().map(|span| span.count).product()

@@ -14,7 +14,6 @@ use crate::codegen::{Builder, Index, Operand, Scope, Slot};
 use crate::elem::{Elem, Scalar};
 use crate::ops::Few;
 use crate::runtime::Buffer;
-
 use smallvec::SmallVec;
 use std::rc::Rc;
 
@@ -182,7 +181,7 @@ impl<'a> Lowering<'a> {
 
     pub fn need(&mut self, node: &Array, reason: &'static str) {
         self.reason = reason;
-        if !self.needs.iter().any(|need| need.is(node)) {
+        if !node.is_among(&self.needs) {
             self.needs.push(node.clone());
         }
     }
@@ -223,7 +222,7 @@ impl<'a> Lowering<'a> {
     /// Ends the kernel's text. What is worth keeping and is not stored by it is computed first.
     pub fn finish(&mut self) {
         for node in &std::mem::take(&mut self.worth_keeping) {
-            if !self.stored.iter().any(|stored| stored.is(node)) {
+            if !node.is_among(&self.stored) {
                 self.need(node, "a variable holds it");
             }
         }
@@ -236,11 +235,10 @@ impl<'a> Lowering<'a> {
     }
 
     fn store_if_worthwhile(&mut self, node: &Array, at: &At, value: Operand) {
-        let among = |nodes: &[Array]| nodes.iter().any(|other| other.is(node));
-        if at.visits != Visits::Once || !node.is_pending() || among(&self.stored) {
+        if at.visits != Visits::Once || !node.is_pending() || node.is_among(&self.stored) {
             return;
         }
-        if among(&self.required)
+        if node.is_among(&self.required)
             || (!node.traits.get().may_turn_real && self.is_worth_keeping(node))
         {
             let buffer = self.bind_result(node);

@@ -281,6 +281,10 @@ impl Array {
         Rc::ptr_eq(&self.0, &other.0)
     }
 
+    pub(super) fn is_among(&self, nodes: &[Self]) -> bool {
+        nodes.iter().any(|node| node.is(self))
+    }
+
     /// Nothing else refers to the node, so nothing else can read it.
     pub(super) fn is_unshared(&self) -> bool {
         Rc::strong_count(&self.0) == 1

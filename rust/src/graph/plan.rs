@@ -3,7 +3,6 @@
 //! A plan names nodes by their place in the walk of the graph, and is found by everything that
 //! lowering looks at, except for the values of constants.
 
-use super::columns;
 use super::fold::Sharing;
 use super::layout::Layout;
 use super::node::{Array, Expr};
@@ -191,9 +190,8 @@ impl Plans {
         known.insert(key, plan);
     }
 
-    /// Notes that a kernel was specialised for the columns that this graph takes.
-    pub fn note_choice(&self, nodes: &[Array]) {
-        let (operations, choice) = columns::choice(nodes);
+    /// Notes that a kernel was specialised for this `columns::choice`.
+    pub fn note_choice(&self, (operations, choice): (u64, u64)) {
         let mut choices = self.choices.borrow_mut();
         let known = choices.entry(operations).or_default();
         if !known.contains(&choice) {
@@ -202,8 +200,7 @@ impl Plans {
     }
 
     /// A loop that picks its columns by its data would go on compiling for each choice.
-    pub fn is_choice_too_many(&self, nodes: &[Array]) -> bool {
-        let (operations, choice) = columns::choice(nodes);
+    pub fn is_choice_too_many(&self, (operations, choice): (u64, u64)) -> bool {
         let is_full = |known: &Vec<u64>| known.len() >= MAX_CHOICES && !known.contains(&choice);
         self.choices.borrow().get(&operations).is_some_and(is_full)
     }

@@ -56,8 +56,7 @@ impl Prices<'_> {
     fn spend_on(&self, node: &Array, budget: usize) -> Option<usize> {
         let cached = Self { load: CACHED_LOAD_COST, awaited_load: CACHED_LOAD_COST, ..*self };
         let prices = if node.len() == 1 { &cached } else { self };
-        let Some(expr) = node.expr().filter(|_| !self.stored.iter().any(|other| other.is(node)))
-        else {
+        let Some(expr) = node.expr().filter(|_| !node.is_among(self.stored)) else {
             return budget.checked_sub(prices.load);
         };
         let all = |inputs: &[Array], prices: &Self, budget| {

@@ -139,7 +139,6 @@ impl Device {
             local_bytes: u64::from(about(CL_KERNEL_LOCAL_MEM_SIZE)?) as usize,
             sure_group: about(CL_KERNEL_WORK_GROUP_SIZE)?.into(),
             required_group: required.filter(|&size| size != [0; 3]),
-
             kernel,
         })
     }

@@ -13,6 +13,7 @@ use std::cell::{OnceCell, RefCell};
 use std::ffi::c_void;
 use std::ptr::null_mut;
 use std::rc::Rc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 const SLOT_BYTES: usize = 32 << 10;
 const CL_MEM_LOCATION_HOST_NV: u64 = 1;
@@ -48,6 +49,13 @@ impl Drop for Mailbox {
 }
 
 impl Mailbox {
+    /// What a kernel writes to raise a flag. No two are equal, so a mailbox needs no clearing; as a
+    /// double it is a NaN that no arithmetic gives.
+    pub fn new_token() -> u64 {
+        static NEXT: AtomicU64 = AtomicU64::new(0x7ff5_c16b_d3a9_0e47);
+        NEXT.fetch_add(1, Relaxed)
+    }
+
     pub(super) fn raw(&self) -> Raw {
         match &self.0 {
             Place::Device(buffer) => buffer.raw(),

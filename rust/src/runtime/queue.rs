@@ -78,7 +78,6 @@ impl Queue {
                 (_, true) => 1 << 30,
             },
             spin: Duration::from_micros(if apart { 50_000 } else { 200 }),
-
             is_finished: Cell::new(true),
             launches_since_wait: Cell::new(0),
             prompt_waits: Cell::new(FEW_WAITS),
@@ -92,7 +91,6 @@ impl Queue {
         // A library makes its OpenCL calls itself.
         relay::wait_until_idle();
         self.is_relayed.set(false);
-
         self.handle.0
     }
 

@@ -7,17 +7,12 @@ use crate::error::Result;
 use crate::graph::{Array, Axis, Layout, Pick, Piece, Span};
 use crate::ops::functions::CONJ;
 use crate::ops::operators::{ADD, MULTIPLY};
-use crate::runtime::{Arg, Range};
+use crate::runtime::{Arg, Mailbox, Range};
 use crate::shape::{Shape, strides};
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 const FIND_ASYMMETRY: Fixed = Fixed("find_asymmetry", &[include_str!("symmetry.cl")]);
 /// Enough to fill the device, and few enough to end soon after the first difference.
 const GROUPS_PER_UNIT: usize = 8;
-
-/// What the kernel writes for a difference. A mailbox is not cleared, so each test has its own; as a
-/// double it is a NaN that no arithmetic gives.
-static NEXT_STAMP: AtomicU64 = AtomicU64::new(0x7ff6_3b1e_0000_0000);
 
 /// Whether it is symmetric, and the outcome of `meanwhile`, whose kernels run during the wait.
 pub fn is_symmetric<T>(
@@ -29,7 +24,7 @@ pub fn is_symmetric<T>(
     // Vectors and matrices share a kernel.
     let rank = axes.dims.len().next_multiple_of(2);
     let kernel = FIND_ASYMMETRY.kernel(device, array.elem(), &defines![RANK = rank])?;
-    let (verdict, stamp) = (device.mailbox(size_of::<u64>())?, NEXT_STAMP.fetch_add(1, Relaxed));
+    let (verdict, stamp) = (device.mailbox(size_of::<u64>())?, Mailbox::new_token());
     let probe = axes.dims[..axes.chosen.trailing_zeros() as usize].iter().product::<usize>();
     let mut question = vec![array.len() as u32, probe as u32, axes.chosen];
     question.extend((0..rank).map(|axis| axes.dims.get(axis).map_or(1, |&dim| dim as u32)));
