@@ -6,7 +6,8 @@
 #include "double.hxx"
 #include "implicitlist.hxx"
 #include "int.hxx"
-#include "ones.hpp"
+
+#include "lasting.hpp"
 #include "polynom.hxx"
 #include "scilabWrite.hxx"
 #include "sparse.hxx"
@@ -225,7 +226,9 @@ void Arguments::add(Type* value, int references) {
         argument.elem = matrix->isComplex() ? Elem::C64 : elem;
         argument.rank = static_cast<size_t>(matrix->getDims());
         argument.dims = matrix->getDimsArray();
-        argument.uniform = ones::is_intact(value);
+        
+        const bool lasts = references >= 0 && value->getRef() > references;
+        argument.stamp = lasts ? lasting::stamp(value, static_cast<size_t>(matrix->getSize())) : 0;
         argument.real = matrix->get();
         argument.imag = reinterpret_cast<const double*>(matrix->getImg());
         if (argument.kind == Kind::Identity) {
@@ -255,6 +258,7 @@ void Arguments::add_index(Type* index, int references, int extent) {
 }
 
 scigpu::Status call_core(const Entry& entry, const Arguments& arguments, int outputs, Values& results) {
+    lasting::forget_dropped();
     Collected collected{results, {}, {}, {}};
     const scigpu::Sink sink{&collected, push_gpu, push_matrix, push_sparse, push_texts, push_records,
                             note_output, note_warning, note_error};

@@ -4,12 +4,13 @@
 #include <unordered_map>
 
 #include "context.hxx"
+#include "deferred.hpp"
 #include "host.hpp"
 #include "indexing.hpp"
 #include "internals.hpp"
 #include "list.hxx"
 #include "macro_file.hpp"
-#include "ones.hpp"
+
 #include "string.hxx"
 #include "value.hpp"
 
@@ -184,20 +185,8 @@ private:
     const Entry* entry;
 };
 
-class WrappedOnes final : public WrappedBuiltin {
-public:
-    using WrappedBuiltin::WrappedBuiltin;
-
-    bool invoke(typed_list& in, optional_list& named, int outputs, typed_list& out, const ast::Exp& where) override {
-        Type* factor = named.empty() && outputs <= 1 ? guarded([&] { return ones::make_factor(in, where); }) : nullptr;
-        if (!factor) return WrappedBuiltin::invoke(in, named, outputs, out, where);
-        out.push_back(factor);
-        return true;
-    }
-};
-
 // Still a library macro to `type`, `macr2tree` and the rest.
-class WrappedMacro final : public types::MacroFile {
+class WrappedMacro : public types::MacroFile {
 public:
     WrappedMacro(types::MacroFile* original, const Entry* entry)
         : MacroFile(original->getName(), original->getPath(), original->getModule()), entry(entry) {}
@@ -210,6 +199,24 @@ public:
 private:
     const Entry* entry;
 };
+
+template <class Wrapped>
+class Constructor final : public Wrapped {
+public:
+    using Wrapped::Wrapped;
+
+    bool invoke(typed_list& in, optional_list& named, int outputs, typed_list& out, const ast::Exp& where) override {
+        Type* made = named.empty() && outputs <= 1 ? guarded([&] { return deferred::construct(this, in, where); }) : nullptr;
+        if (!made) return Wrapped::invoke(in, named, outputs, out, where);
+        out.push_back(made);
+        return true;
+    }
+};
+
+template <class Wrapped, class Original>
+types::Callable* wrap(Original* original, const Entry* entry) {
+    return deferred::is_constructor(original->getName()) ? new Constructor<Wrapped>(original, entry) : new Wrapped(original, entry);
+}
 
 void define_operator(const std::wstring& overload, const Entry& entry) {
     define(overload, [&entry](typed_list& in, int, Values& results) {
@@ -257,9 +264,8 @@ void wrap_scilab() {
         const Entry* entry = row == rows.end() ? nullptr : row->second;
         // An overload of another type may well store a GPU matrix in it.
         if (entry ? entry->role == Role::Transparent : original->getName()[0] == L'%') return nullptr;
-        if (original->isMacroFile()) return new WrappedMacro(original->getAs<types::MacroFile>(), entry);
-        if (original->getName() == L"ones") return new WrappedOnes(original->getAs<types::Function>(), entry);
-        return new WrappedBuiltin(original->getAs<types::Function>(), entry);
+        if (original->isMacroFile()) return wrap<WrappedMacro>(original->getAs<types::MacroFile>(), entry);
+        return wrap<WrappedBuiltin>(original->getAs<types::Function>(), entry);
     });
 }
 

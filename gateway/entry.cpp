@@ -89,6 +89,7 @@ void keep_macro(typed_list& in, int, Values&) {
     check(in.size() == 2 && in[0]->isString() && in[1]->isCallable(), L"%gpu_keep: A name and a function expected.");
     auto* macro = in[1]->getAs<types::Callable>();
     macro->IncreaseRef();
+    watch_results(macro);
     define(in[0]->getAs<types::String>()->get(0), [macro](typed_list& arguments, int outputs, Values& results) {
         invoke(macro, arguments, outputs, results);
     });

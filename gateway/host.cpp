@@ -16,6 +16,7 @@ using Type = types::InternalType;
 
 // Keeps the recursion within a stack of 1 MB.
 constexpr int MAX_NESTING = 1000;
+constexpr int SEARCHED_MEMBERS = 100;
 constexpr const wchar_t* TOO_DEEP = L": Containers may be nested at most 1000 deep.";
 
 // Calls `visit(member, replace)` for each member of a container until it returns true.
@@ -59,6 +60,10 @@ bool holds_gpu_value(Type* value, int depth, TooDeep too_deep) {
     if (GpuValue::from(value)) return true;
     if (depth > MAX_NESTING) return too_deep();
     return any_member(value, [&](Type* member, auto) { return holds_gpu_value(member, depth + 1, too_deep); });
+}
+
+bool may_hold(Type* value, const Type* sought, int& patience) {
+    return value == sought || --patience < 0 || any_member(value, [&](Type* member, auto) { return may_hold(member, sought, patience); });
 }
 
 class Fetcher {
@@ -108,6 +113,11 @@ void tell(const Entry& entry, const std::wstring& name, double number) {
 }  // namespace
 
 bool holds_gpu_value(Type* value) { return GpuValue::any_alive() && holds_gpu_value(value, 0, [] { return false; }); }
+
+bool may_hold(Type* value, const Type* sought) {
+    int patience = SEARCHED_MEMBERS;
+    return may_hold(value, sought, patience);
+}
 
 void fetch(const std::wstring& caller, const types::typed_list& values, Values& fetched) {
     Fetcher fetcher(caller, true);

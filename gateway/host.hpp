@@ -10,6 +10,9 @@ namespace gateway {
 
 bool holds_gpu_value(types::InternalType* value);
 
+// Whether it is the sought value or holds it. True of any large container.
+bool may_hold(types::InternalType* value, const types::InternalType* sought);
+
 // Pushes each value with every GPU value in it fetched. Errors begin with `caller`.
 // A kernel has no regular form, and stays as it is.
 void fetch(const std::wstring& caller, const types::typed_list& values, Values& fetched);

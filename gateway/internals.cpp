@@ -10,6 +10,7 @@
 #include "double.hxx"
 #include "host.hpp"
 #include "int.hxx"
+#include "lasting.hpp"
 #include "macro_file.hpp"
 #include "os.hpp"
 #include "string.hxx"
@@ -80,31 +81,40 @@ const char* function_at(void* address) {
 // A pointer to a method that is not virtual holds an address, which is larger.
 constexpr uintptr_t MAX_TABLE_BYTES = 4096;
 
-// One indexing method of one class. Scilab rejects an index of a type that it does not know, and
-// has no overload for that, so the method's slot in the class's virtual table is rewritten.
+// Rewrites a method's slot in the virtual table of the sample's class, if it is seen to hold a function
+// with `name` in its mangled name. In the Itanium C++ ABI, a pointer to a virtual method holds the
+// slot's offset plus one. ARM's variant keeps that flag in the other word.
+template <class Class, class Method, class Function>
+bool override_method(Class* sample, Method method, const char* name, Function* replacement, Function*& original) {
+    uintptr_t offset;
+    std::memcpy(&offset, &method, sizeof offset);
+    if (offset >= MAX_TABLE_BYTES || static_cast<void*>(static_cast<Type*>(sample)) != sample) return false;
+    auto* slot = *reinterpret_cast<Function***>(sample) + offset / sizeof replacement;
+    if (!std::strstr(os::symbol_at(reinterpret_cast<void*>(*slot)), name) || !os::make_writable(slot)) return false;
+    original = std::exchange(*slot, replacement);
+    return true;
+}
+
+// One indexing method of one class. Scilab rejects an index of a type that it does not know, and has
+// no overload for that. Without the hook, a GPU index stays an "Invalid index".
 template <class Class, auto Method, class Result, class... Rest>
 struct IndexHook {
-    using Function = Result* (*)(Class*, typed_list*, Rest...);
-    static inline Function original = nullptr;
+    static inline Result* (*original)(Class*, typed_list*, Rest...) = nullptr;
 
     static Result* call(Class* self, typed_list* indices, Rest... rest) {
         return with_regular_indices(indices, [&](typed_list* regular) { return original(self, regular, rest...); });
     }
 
-    // In the Itanium C++ ABI, a pointer to a virtual method holds the slot's offset plus one.
-    // ARM's variant keeps that flag in the other word. `name` is the method's, as it is mangled.
-    // Unless the slot is seen to hold that method, a GPU index stays an "Invalid index".
-    static void install(Class* sample, const char* name) {
-        const auto method = Method;
-        uintptr_t offset;
-        std::memcpy(&offset, &method, sizeof offset);
-        if (offset >= MAX_TABLE_BYTES || static_cast<void*>(static_cast<types::GenericType*>(sample)) != sample) return;
-        auto* slot = *reinterpret_cast<Function**>(sample) + offset / sizeof(Function);
-        if (std::strstr(os::symbol_at(reinterpret_cast<void*>(*slot)), name) && os::make_writable(slot)) {
-            original = std::exchange(*slot, call);
-        }
-    }
+    static void install(Class* sample, const char* name) { override_method(sample, Method, name, call, original); }
 };
+
+types::Callable::ReturnValue (*call_macro)(types::Callable*, typed_list&, types::optional_list&, int, typed_list&) = nullptr;
+
+types::Callable::ReturnValue call_watched_macro(types::Callable* macro, typed_list& in, types::optional_list& named, int outputs, typed_list& out) {
+    const auto status = call_macro(macro, in, named, outputs, out);
+    lasting::forget_results(out);
+    return status;
+}
 
 template <class... Classes>
 void hook_indexing() {
@@ -165,6 +175,11 @@ void replace_callables(const std::function<types::Callable*(types::Callable*)>& 
             }
         }
     }
+}
+
+void watch_results(types::Callable* sample) {
+    if (lasting::results_report) return;
+    lasting::results_report = override_method(sample, &types::Callable::call, "5Macro4callE", call_watched_macro, call_macro);
 }
 
 void accept_gpu_indices() {

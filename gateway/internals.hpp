@@ -17,6 +17,9 @@ bool is_index_check(void* caller);
 // `replacement` gives, unless it is null, wherever the interpreter finds the original.
 void replace_callables(const std::function<types::Callable*(types::Callable*)>& replacement);
 
+// Shows `lasting` the results of every macro, of which this is one.
+void watch_results(types::Callable* sample);
+
 // Makes regular matrices, cells and structs accept a GPU index, which they fetch.
 void accept_gpu_indices();
 

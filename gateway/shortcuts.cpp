@@ -8,9 +8,10 @@
 #include "bool.hxx"
 #include "bridge.hpp"
 #include "context.hxx"
+#include "deferred.hpp"
 #include "double.hxx"
 #include "host.hpp"
-#include "ones.hpp"
+
 #include "os.hpp"
 #include "value.hpp"
 
@@ -24,7 +25,7 @@ struct Operator {
     const wchar_t* entry;
 };
 
-// The two products come first, and the two logical operators last.
+// The two logical operators come last.
 constexpr Operator BINARY[] = {
     {"GenericTimes", L"a * b"},          {"GenericDotTimes", L"a .* b"},
     {"GenericPlus", L"a + b"},           {"GenericMinus", L"a - b"},
@@ -48,19 +49,16 @@ struct Binary {
     static inline Type* (*original)(Type*, Type*) = nullptr;
 
     static Type* call(Type* left, Type* right) {
-        const auto expose_operands = [&] { ones::expose(left), ones::expose(right); };
-        if (!GpuValue::any_alive() || !(GpuValue::from(left) || GpuValue::from(right))) {
-            expose_operands();
-            return original(left, right);
-        }
+        static const Entry& entry = hook(BINARY[K].entry);
+        if (Type* result = deferred::operate(entry, original, left, right)) return result;
+        if (!GpuValue::any_alive() || !(GpuValue::from(left) || GpuValue::from(right))) return original(left, right);
         return guarded([&] {
-            static const Entry& entry = hook(BINARY[K].entry);
             Arguments arguments;
             arguments.add(left, 0);
             arguments.add(right, 0);
             Values result;
             if (call_core(entry, arguments, 1, result) == scigpu::Status::Done) return result.release()[0];
-            expose_operands();
+            
             // Beside a type that knows nothing of GPU matrices, they stand for regular ones.
             const std::wstring overload = L"%" + left->getShortTypeStr() + L"_" + entry.code + L"_" + right->getShortTypeStr();
             if (symbol::Context::getInstance()->get(symbol::Symbol(overload))) return original(left, right);
@@ -92,9 +90,10 @@ struct Shortcut {
     }
 };
 
+// Whether all that are asked for are in place.
 template <size_t... K>
-void install_binary(bool logical_too, std::index_sequence<K...>) {
-    ((K < LOGICAL_FROM || logical_too ? Binary<K>::install() : false), ...);
+bool install_binary(bool logical_too, std::index_sequence<K...>) {
+    return (((K >= LOGICAL_FROM && !logical_too) || Binary<K>::install()) & ...);
 }
 
 }  // namespace
@@ -103,8 +102,7 @@ void shortcut_operators() {
     // The interpreter would misread a GPU result of `&&` or `||` without these two.
     const bool logical_too = os::redirect(symbol_of("GenericShortcutAnd", false), Shortcut<0>::call, Shortcut<0>::original) &&
                              os::redirect(symbol_of("GenericShortcutOr", false), Shortcut<1>::call, Shortcut<1>::original);
-    install_binary(logical_too, std::make_index_sequence<std::size(BINARY)>());
-    ones::products_report = Binary<0>::original && Binary<1>::original;
+    deferred::operators_report = install_binary(logical_too, std::make_index_sequence<std::size(BINARY)>());
 }
 
 }  // namespace gateway

@@ -1,29 +1,14 @@
-// The place of a call in Scilab's syntax tree.
+// What Scilab's syntax tree tells of where an expression's value goes.
 #pragma once
 
-#include "version.h"
+#include "value.hpp"
 
-// Scilab 6 installs only some of the headers for this member of every node. Its size is all that matters.
-#if SCI_VERSION_MAJOR <= 6
-#define __DECORATOR_HXX__
-namespace analysis {
-struct alignas(8) Decorator {
-    char unknown[152];
-};
-}  // namespace analysis
-#endif
+namespace gateway::syntax {
 
-#include "opexp.hxx"
+// Whether an arithmetic operator or a comparison takes the value.
+bool is_operand(const ast::Exp& expression);
+// The GPU variable that the value is joined to or inserted into, or null.
+GpuValue* gpu_destination(const ast::Exp& expression);
+const ast::Exp& parent_of(const ast::Exp& operand);
 
-namespace gateway {
-
-// Whether the expression is itself an operand of `*` or `.*`.
-inline bool is_factor(const ast::Exp& expression) {
-    // A node points to itself, which shows that its members are where the headers say.
-    const ast::Exp* parent = expression.getOriginal() == &expression ? expression.getParent() : nullptr;
-    if (!parent || !parent->isOpExp()) return false;
-    const auto operation = static_cast<const ast::OpExp*>(parent)->getOper();
-    return operation == ast::OpExp::times || operation == ast::OpExp::dottimes;
-}
-
-}  // namespace gateway
+}  // namespace gateway::syntax

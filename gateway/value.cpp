@@ -6,7 +6,8 @@
 #include "host.hpp"
 #include "indexing.hpp"
 #include "internals.hpp"
-#include "ones.hpp"
+#include "lasting.hpp"
+
 #include "string.hxx"
 #include "version.h"
 
@@ -32,7 +33,7 @@ GpuValue::~GpuValue() {
     last_saved().shrink(0);
     if (older) older->newer = newer;
     (newer ? newer->older : newest) = older;
-    if (!any_alive()) ones::free_spares();
+    if (!any_alive()) lasting::forget_all();
 }
 
 void GpuValue::set_dims(int rank, const int* dims) {

@@ -88,9 +88,9 @@ struct Argument {
   Elem elem;
   /// Nothing uses the ID after a successful call, except to release it.
   bool temporary;
-  /// The elements of a matrix are known to be equal.
-  bool uniform;
   uint64_t id;
+  /// Unless it is 0, the matrix is the one that last had this stamp. See `scigpu_forget`.
+  uint64_t stamp;
   size_t rank;
   const int32_t *dims;
   /// In Scilab's own format.
@@ -151,6 +151,9 @@ Status scigpu_call(size_t index,
 
 /// Names the function that a long wait asks whether the user has pressed Ctrl-C.
 void scigpu_watch_interrupts(int (*is_interrupted)());
+
+/// Lets go of the copies of a regular matrix whose stamp will not come again.
+void scigpu_forget(uint64_t stamp);
 
 /// Lets go of an ID. A stale one is ignored. Must not be called from a sink.
 void scigpu_release(uint64_t id);

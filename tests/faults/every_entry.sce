@@ -14,6 +14,12 @@ assert_checkequal(gpuScope(t_identity, ones(64, 64)), ones(64, 64));
 save(TMPDIR + "/saved.sod", "G");
 load(TMPDIR + "/saved.sod");
 
+// Regular matrices that are put off, or held: the last is a result on its way while the core is called.
+check_anywhere(["r = P(A(:, 1)) * ones(1, 300) + ones(3, 1) * (1:300)"; "r = [P(A); zeros(99, 4)]"; "r = ones(300, 1) * A(1, :) + %s"
+                "r = 2 * ones(300, 1) + P(A)"; "r = ones(300, 1) + undefined"]);
+deff("B = made()", "B = rand(70, 70); W = gpuArray(B); for k = 1:4, W + B; end");
+assert_checkequal(size(made() + gpuGet(G(1))), [70, 70]);
+
 k = gpuKernel(["kernel void k(global double2 *z, int3 v, local int *l, read_only image2d_t image) {"
                "    z->x += v.z + get_image_width(image); }"], "k");
 [Z, I] = (gpuArray(%i), gpuImage(A));

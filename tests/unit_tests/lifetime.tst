@@ -12,7 +12,8 @@ function check_flat(statement, rounds)
     C = A;
     execstr(statement);
     first = gpuStats();
-    execstr("for i = 1:300, " + statement + " end");
+    // Two chains of pending work: the first of them begins with uploads.
+    execstr("for i = 1:400, " + statement + " end");
     [warm, warm_kilobytes] = (gpuStats(), resident_kilobytes());
     execstr("for i = 1:rounds, " + statement + " end");
     last = gpuStats();

@@ -27,8 +27,8 @@ pub struct Host<'a> {
     pub real: &'a [u8],
     /// Empty unless it is complex.
     pub imag: &'a [f64],
-    /// Its elements are known to be equal.
-    pub uniform: bool,
+    /// See `lasting`.
+    pub stamp: u64,
 }
 
 /// The memory of a new regular matrix.
@@ -116,8 +116,12 @@ impl Host<'_> {
 
     /// As `upload`, but a scalar, `zeros(m, n)` or `ones(m, n)` becomes a constant of the kernel.
     pub fn operand(&self, device: &Rc<Device>, single: bool) -> Result<Array> {
+        super::lasting::operand(self, device, single, || self.new_operand(device, single))
+    }
+
+    fn new_operand(&self, device: &Rc<Device>, single: bool) -> Result<Array> {
         let uniform = |bytes: &[u8], size: usize| {
-            self.uniform || bytes.len() <= size || bytes[size..] == bytes[..bytes.len() - size]
+            bytes.len() <= size || bytes[size..] == bytes[..bytes.len() - size]
         };
         if self.len() > 0
             && uniform(self.real, host_bytes(self.elem))

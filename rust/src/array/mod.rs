@@ -10,6 +10,7 @@ pub mod elementwise;
 pub mod extract;
 pub mod host;
 pub mod insert;
+pub mod lasting;
 pub mod norm;
 pub mod reduce;
 pub mod subscript;

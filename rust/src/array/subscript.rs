@@ -2,6 +2,7 @@
 //! except in lists, which a kernel reads as Scilab wrote them.
 
 use super::host::Host;
+use super::lasting;
 use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result};
 use crate::graph::{Array, Axis, IndexFacts, Layout, Pick};
@@ -75,25 +76,7 @@ impl Written<'_> {
             &Self::Range { start, step, count } => {
                 Subscript::listed(device, (0..count).map(|k| start + step * k as f64))
             }
-            Self::Host(host) if host.elem.is_complex() => Err(Error::INDEX),
-            Self::Host(mask) if mask.elem == Elem::Bool => Subscript::listed(
-                device,
-                (1..)
-                    .zip(mask.numbers())
-                    .filter(|each| each.1 != 0.0)
-                    .map(|each| f64::from(each.0)),
-            ),
-            Self::Host(host) if host.len() == 1 => {
-                Ok(Subscript::even(position(host.get(0).parts().0)? as usize - 1, 1, 1))
-            }
-            Self::Host(host) => {
-                match host.as_progression().filter(|even| even.1 != 0.0 && even.1.fract() == 0.0) {
-                    Some((start, step)) => {
-                        Self::Range { start, step, count: host.len() }.resolve(device, extent)
-                    }
-                    None => Subscript::listed(device, host.numbers()),
-                }
-            }
+            Self::Host(host) => lasting::index(host, device, || Subscript::on_host(host, device)),
             Self::Gpu(empty) if empty.len() == 0 => Ok(Subscript::even(0, 1, 0)),
             Self::Gpu(mask) if mask.elem() == Elem::Bool => {
                 Subscript::on_device(&mask.positions()?, extent)
@@ -138,6 +121,23 @@ impl Subscript {
         let buffer = device.upload_shared(bytes.len(), copying(bytes))?;
         let list = Array::from_buffer(device, Shape::column(count)?, Elem::U32, buffer);
         Ok(Self { positions: Positions::Listed { list, distinct }, count, bound })
+    }
+
+    fn on_host(host: &Host, device: &Rc<Device>) -> Result<Self> {
+        if host.elem.is_complex() {
+            return Err(Error::INDEX);
+        } else if host.elem == Elem::Bool {
+            let chosen = (1..).zip(host.numbers()).filter(|each| each.1 != 0.0);
+            return Self::listed(device, chosen.map(|each| f64::from(each.0)));
+        } else if host.len() == 1 {
+            return Ok(Self::even(position(host.get(0).parts().0)? as usize - 1, 1, 1));
+        }
+        match host.as_progression().filter(|even| even.1 != 0.0 && even.1.fract() == 0.0) {
+            Some((start, step)) => {
+                Written::Range { start, step, count: host.len() }.resolve(device, 0)
+            }
+            None => Self::listed(device, host.numbers()),
+        }
     }
 
     fn on_device(list: &Array, extent: usize) -> Result<Self> {

@@ -34,9 +34,9 @@ pub struct Argument {
     pub elem: Elem,
     /// Nothing uses the ID after a successful call, except to release it.
     pub temporary: bool,
-    /// The elements of a matrix are known to be equal.
-    pub uniform: bool,
     pub id: u64,
+    /// Unless it is 0, the matrix is the one that last had this stamp. See `scigpu_forget`.
+    pub stamp: u64,
     pub rank: usize,
     pub dims: *const i32,
     /// In Scilab's own format.
@@ -99,7 +99,7 @@ impl Argument {
         unsafe {
             let real = borrow(self.real.cast(), shape.len() * host_bytes(self.elem));
             let imag = borrow(self.imag, if self.elem.is_complex() { shape.len() } else { 0 });
-            Host { shape, elem: self.elem, real, imag, uniform: self.uniform }
+            Host { shape, elem: self.elem, real, imag, stamp: self.stamp }
         }
     }
 }

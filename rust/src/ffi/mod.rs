@@ -142,6 +142,16 @@ pub extern "C" fn scigpu_watch_interrupts(is_interrupted: extern "C" fn() -> std
     crate::runtime::IS_INTERRUPTED.get_or_init(|| is_interrupted);
 }
 
+/// Lets go of the copies of a regular matrix whose stamp will not come again.
+#[unsafe(no_mangle)]
+pub extern "C" fn scigpu_forget(stamp: u64) {
+    guarded(|session| {
+        session.started_devices().for_each(|device| crate::array::lasting::forget(device, stamp));
+        Ok(())
+    })
+    .ok();
+}
+
 /// Lets go of an ID. A stale one is ignored. Must not be called from a sink.
 #[unsafe(no_mangle)]
 pub extern "C" fn scigpu_release(id: u64) {

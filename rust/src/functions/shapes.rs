@@ -7,7 +7,7 @@ use crate::array::arrange::{self, precision_of, tile};
 use crate::array::concat::concatenate;
 use crate::array::elementwise::{binary, through_doubles};
 use crate::elem::{Elem, Scalar};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, require};
 use crate::graph::Array;
 use crate::ops::Op;
 use crate::ops::operators::{GREATER_EQUAL, LESS_EQUAL, MULTIPLY};
@@ -19,6 +19,14 @@ pub fn rows() -> Vec<Function> {
         Function::replaces("ones", 1..=1, |call| filled(call, Scalar::ONE)),
         Function::new(Role::Query, "matrix", 2..=MANY, matrix),
         Function::new(Role::Query, "repmat", 2..=MANY, repmat),
+        Function::hook("repetition", 4..=5, |call| {
+            let tile = deferred_operand(call)?;
+            repeat(&tile, &call.sizes(3..call.args.len())?)
+        }),
+        Function::hook("identity", 5..=5, |call| {
+            let one = deferred_operand(call)?;
+            gpu(arrange::identity(&one, &Shape::new(&call.sizes(3..5)?)?)?)
+        }),
         Function::replaces("eye", 1..=1, eye),
         Function::own("gpuEye", 1..=MANY, gpu_eye),
         Function::new(Role::Query, "cat", 2..=MANY, cat),
@@ -87,11 +95,23 @@ fn matrix(call: &mut Call) -> Result<Outputs> {
 
 fn repmat(call: &mut Call) -> Result<Outputs> {
     let copies = call.sizes(1..call.args.len())?;
-    let array = call.array(0)?;
-    let tiled = match copies[..] {
+    repeat(&call.array(0)?, &copies)
+}
+
+/// What a regular matrix that the gateway has put off is built from. Before it come the GPU matrix
+/// that it will meet, and whether it meets that as it is: only then may it be rounded already.
+fn deferred_operand(call: &mut Call) -> Result<Array> {
+    let is_whole = matches!(&call.args[1], Value::Host(flag) if flag.get(0) == Scalar::ONE);
+    let single = is_whole && call.has_single();
+    require(matches!(call.args[0], Value::Gpu { .. }) && (single || call.device()?.info.fp64))?;
+    call.array_in(2, single)
+}
+
+fn repeat(array: &Array, copies: &[usize]) -> Result<Outputs> {
+    let tiled = match *copies {
         [] => return Err(Error::Host),
-        [both] => tile(&array, &[both, both])?,
-        _ => tile(&array, &copies)?,
+        [both] => tile(array, &[both, both])?,
+        _ => tile(array, copies)?,
     };
     // Scilab builds these by extraction.
     gpu(if array.len() == 1 || tiled.shape().rank() > 2 { tiled.narrow() } else { tiled })

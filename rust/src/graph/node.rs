@@ -290,6 +290,13 @@ impl Array {
         Rc::strong_count(&self.0) == 1
     }
 
+    /// The memory that goes back if this, its only reference, is dropped.
+    pub fn bytes_held_alone(&self) -> usize {
+        let buffer =
+            self.stored().filter(|buffer| self.is_unshared() && Rc::strong_count(buffer) == 2);
+        buffer.map_or(0, |buffer| buffer.capacity())
+    }
+
     /// Its place in the latest walk that met it.
     pub(super) fn place(&self) -> usize {
         self.place.get() as usize
@@ -421,6 +428,14 @@ impl Held {
     pub fn new(array: Array) -> Self {
         array.holders.set(array.holders.get() + 1);
         Self(array)
+    }
+}
+
+impl std::ops::Deref for Held {
+    type Target = Array;
+
+    fn deref(&self) -> &Array {
+        &self.0
     }
 }
 

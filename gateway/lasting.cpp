@@ -1,0 +1,82 @@
+#include "lasting.hpp"
+
+#include <algorithm>
+#include <vector>
+
+#include "host.hpp"
+#include "value.hpp"
+
+namespace gateway::lasting {
+namespace {
+
+// The core knows a shorter one again by comparing it.
+constexpr size_t MIN_LEN = 4096;
+constexpr size_t MAX_ENTRIES = 32;
+constexpr unsigned MIN_PATIENCE = 2, MAX_PATIENCE = 256;
+
+struct Sighting {
+    // Only an address, until it has a stamp.
+    types::InternalType* matrix;
+    size_t len;
+    unsigned times = 0;
+    uint64_t stamp = 0;
+};
+
+// The latest comes last. Scilab may delete values after static objects are destroyed.
+auto& sightings = *new std::vector<Sighting>();
+uint64_t stamps = 0;
+// How often a matrix is seen before it is held. One that changes in each round would be copied for nothing.
+unsigned patience = MIN_PATIENCE;
+
+void let_go(const Sighting& held) {
+    if (held.stamp == 0) return;
+    patience = held.times > 1 ? std::max(patience / 2, MIN_PATIENCE) : std::min(2 * patience, MAX_PATIENCE);
+    scigpu::scigpu_forget(held.stamp);
+    held.matrix->DecreaseRef();
+    held.matrix->killMe();
+}
+
+template <class Test>
+void forget_if(Test is_over) {
+    const auto goes = [&](const Sighting& each) { return is_over(each) && (let_go(each), true); };
+    sightings.erase(std::remove_if(sightings.begin(), sightings.end(), goes), sightings.end());
+}
+
+}  // namespace
+
+uint64_t stamp(types::InternalType* matrix, size_t len) {
+    if (len < MIN_LEN || !results_report || !GpuValue::any_alive()) return 0;
+    const auto is_it = [&](const Sighting& each) { return each.matrix == matrix && each.len == len; };
+    if (const auto known = std::find_if(sightings.begin(), sightings.end(), is_it); known != sightings.end()) {
+        std::rotate(known, known + 1, sightings.end());
+    } else {
+        sightings.push_back({matrix, len});
+    }
+    Sighting& seen = sightings.back();
+    if (++seen.times >= patience && seen.stamp == 0) {
+        seen = {matrix, len, 1, ++stamps};
+        matrix->IncreaseRef();
+    }
+    return seen.stamp;
+}
+
+void forget_dropped() {
+    size_t excess = sightings.size() - std::min(sightings.size(), MAX_ENTRIES);
+    forget_if([&](const Sighting& each) { return excess > 0 ? (excess--, true) : each.stamp != 0 && each.matrix->getRef() == 1; });
+}
+
+void forget_results(const types::typed_list& results) {
+    if (std::none_of(sightings.begin(), sightings.end(), [](const Sighting& each) { return each.stamp != 0; })) return;
+    const Borrowed borrowed(results);
+    forget_if([&](const Sighting& each) {
+        const auto holds_it = [&](types::InternalType* result) { return may_hold(result, each.matrix); };
+        return each.stamp != 0 && std::any_of(results.begin(), results.end(), holds_it);
+    });
+}
+
+void forget_all() {
+    forget_if([](const Sighting&) { return true; });
+    patience = MIN_PATIENCE;
+}
+
+}  // namespace gateway::lasting

@@ -1,0 +1,22 @@
+// Large regular matrices that a loop gives the core again and again, as operands or indices. Holding
+// one as a variable would makes Scilab copy it before any change, so the core can keep what it made of it.
+#pragma once
+
+#include <cstdint>
+
+#include "internal.hxx"
+
+namespace gateway::lasting {
+
+// Whether every macro gives its results to `forget_results`.
+inline bool results_report = false;
+
+// The same number for as long as a variable's matrix is held, or else 0.
+uint64_t stamp(types::InternalType* matrix, size_t len);
+// Lets go of those that nothing else holds any more.
+void forget_dropped();
+// The interpreter holds no reference to a result on its way, which would so pass for dropped.
+void forget_results(const types::typed_list& results);
+void forget_all();
+
+}  // namespace gateway::lasting

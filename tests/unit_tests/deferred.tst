@@ -1,0 +1,59 @@
+// <-- CLI SHELL MODE -->
+// <-- NO CHECK REF -->
+// While there are GPU values, regular matrices that an operator takes are built late, or on the device.
+exec(%gpu_root() + "tests/support.sci", -1);
+n = 5000;
+row = [3 -1 0.1];
+column = sin(1:n)';
+X = column * row;
+deff("r = %s_m_keeper(a, b)", "r = list(a)");
+
+// Among regular values they are Scilab's own, to the last bit.
+lines = ["ones(n, 1) * row"; "X - repmat(row, n, 1) / 3"; "0.1 * eye(40, 30) + 2"; "zeros(n, 3) == X"; "ones(1, n) * X"
+         "repmat(row + %i, [n 1]) .* X"; "ones(n, 1) + cumsum(ones(n, 1))"; "2 .^ ones(20, 20)"; "ones(20, 20) ^ 2"
+         "ones(n, 1) * (ones(1, 3) * sum(ones(n, 1)))"; "[ones(n, 1), X; zeros(1, 4)]"; "ones(n, 1) * int8(row)"; "ones(n, 1) * %s"
+         "eye(30, 30) * sparse(ones(30, 30))"; "eye(30, 30) - eye()"; "ones(n, 1) * []"; "(-ones(n, 1))''"; "ones(n + 0.5, 1) * 2"
+         "repmat(row, 2, 200) + 1"; "repmat(X, 2) + 1"; "repmat(row > 0, n, 1) + 1"; "ones(20, 20, 2) + 1"; "{zeros(n, 1), 1}"
+         "ones(n, 1) * mlist(""keeper"")"; "ones(n, 1)" + strcat(repmat(" + 1", 1, 100)); "ones(n, 1) ./ zeros(n, 1)"];
+wanted = list();
+for line = lines', wanted($+1) = evstr("list(" + line + ")"); end
+alive = gpuArray([1 2]);
+for k = 1:size(lines, 1)
+    assert_checktrue(isequal(evstr("list(" + lines(k) + ")"), wanted(k)));
+end
+check_error("ones(n, 1) * error(""stop"")", "stop");
+check_error("ones(n, 2) + ones(n + 1, 2) + error(""too late"")", "onsistent");
+check_error("gpuArray(X) + ones(n + 1, 3)", "onsistent");
+
+// What an operand is made from may change before it is used.
+deff("r = changed()", ["r = gpuArray(X)"; "row = resume([0 0 0])"]);
+kept = row;
+assert_checkequal(gpuGet(repmat(row, n, 1) + changed()), repmat(kept, n, 1) + X);
+row = kept;
+
+// A regular scalar that comes from the device leaves them regular.
+G = gpuArray(X);
+assert_checkfalse(isGpuArray(sum(G) * eye(30, 30)));
+assert_checkfalse(isGpuArray([G(1); zeros(n, 1)]));
+assert_checkfalse(isGpuArray([G(:, 1)' * G(:, 1); zeros(n, 1)]));
+cell_of_both = {G, zeros(n, 1)};
+assert_checkfalse(isGpuArray(cell_of_both{2}));
+
+lines = "G = P(X); " + ["r = G - ones(n, 1) * row"; "r = (G - repmat(row, n, 1)) ./ repmat(row + %i, [n, 1])"
+    "r = G(1:40, :) * G(1:40, :)'' + 0.5 * eye(40, 40)"; "r = [G; zeros(n, 3)]"; "r = [ones(n, 1), -G(:, 2:3)]"
+    "G(:, 2:3) = repmat(row(1:2), n, 1) / 2; r = G"; "r = ones(1, n) * G"; "r = G > ones(n, 1) * row - 1"; "r = ones(2, 1) * G(:, 1)''"];
+check_on_device(lines);
+check_in_single(lines([1 3 4 6]));
+for line = strsubst(lines, "G = P(X); ", "")'
+    assert_checktrue(cost_of("G = G; " + line).uploaded <= 3 * 8 * 3);
+end
+check_anywhere("r = P(X) + ones(n, 1) * row + %s");
+check_on_device("r = int32(P(X)) + 2.6 * ones(n, 3)");
+// Regular doubles are combined before they are rounded.
+assert_checkequal(gpuGet(gpuZeros(n, 1, "single") + (1e9 * ones(n, 1) - repmat(1e9 + 1, n, 1))), -ones(n, 1));
+
+// The last GPU value goes while one is deferred.
+clear alive G cell_of_both
+assert_checkequal(gpuArray(1:n) * ones(n, 1), sum(1:n));
+assert_checkequal(gpuGet(gpuArray(2)) * ones(1, n) * gpuGet(gpuArray((1:n)')), 2 * sum(1:n));
+assert_checkequal(gpuStats().matrices, 0);
