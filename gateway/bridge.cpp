@@ -1,6 +1,7 @@
 #include "bridge.hpp"
 
 #include <cmath>
+#include <map>
 
 #include "bool.hxx"
 #include "double.hxx"
@@ -96,12 +97,19 @@ bool collect(void* context, Work work) noexcept {
     }
 }
 
+// The core's names of types are constants, so their addresses tell them apart.
+const std::wstring* lasting_name(Text name) {
+    static auto& known = *new std::map<const uint8_t*, std::wstring>();
+    const auto [entry, is_new] = known.try_emplace(name.bytes);
+    if (is_new) entry->second = widen(name);
+    return &entry->second;
+}
+
 bool push_gpu(void* context, uint64_t id, Text type_name, size_t rank, const int* dims, size_t bytes) {
     return collect(context, [&](Collected& collected) {
         // Nothing below may fail once the handle exists, since releasing it would call the core.
         collected.results.list().reserve(collected.results.size() + 1);
-        std::wstring name(type_name.bytes, type_name.bytes + type_name.len);
-        collected.results.push(new GpuValue(std::make_shared<Handle>(id, std::move(name), bytes), rank, dims));
+        collected.results.push(new GpuValue({id, lasting_name(type_name), bytes}, rank, dims));
     });
 }
 
@@ -197,12 +205,14 @@ const Entry& hook(const wchar_t* name) {
 void fail(const std::wstring& message) { throw ast::InternalError(message + L"\n"); }
 
 void Arguments::add(Type* value, int references) {
-    scigpu::Argument& argument = raw.emplace_back();
+    scigpu::Argument& argument = raw->emplace_back();
     if (GpuValue* gpu = GpuValue::from(value)) {
         argument.kind = Kind::Gpu;
         argument.id = gpu->id();
         argument.temporary = gpu->has_only(references);
-    } else if (value->isString() && value->getAs<types::String>()->isScalar()) {
+        return;
+    }
+    if (value->isString() && value->getAs<types::String>()->isScalar()) {
         auto* utf8 = wide_string_to_UTF8(value->getAs<types::String>()->get(0));
         const std::string& text = *texts.emplace_back(std::make_unique<std::string>(take_string(utf8)));
         argument.kind = Kind::Text;
@@ -228,7 +238,7 @@ void Arguments::add(Type* value, int references) {
         argument.dims = matrix->getDimsArray();
         
         const bool lasts = references >= 0 && value->getRef() > references;
-        argument.stamp = lasts ? lasting::stamp(value, static_cast<size_t>(matrix->getSize())) : 0;
+        argument.stamp = lasts && matrix->getSize() > 1 ? lasting::stamp(value, static_cast<size_t>(matrix->getSize())) : 0;
         argument.real = matrix->get();
         argument.imag = reinterpret_cast<const double*>(matrix->getImg());
         if (argument.kind == Kind::Identity) {
@@ -240,10 +250,10 @@ void Arguments::add(Type* value, int references) {
 
 void Arguments::add_index(Type* index, int references, int extent) {
     if (index->isColon()) {
-        raw.emplace_back().kind = Kind::Identity;
+        raw->emplace_back().kind = Kind::Identity;
     } else if (index->isImplicitList()) {
         auto* range = index->getAs<types::ImplicitList>();
-        scigpu::Argument& argument = raw.emplace_back();
+        scigpu::Argument& argument = raw->emplace_back();
         argument.kind = Kind::Range;
         argument.numbers[0] = range_part(range->getStart(), extent);
         argument.numbers[1] = range_part(range->getStep(), extent);
@@ -262,7 +272,7 @@ scigpu::Status call_core(const Entry& entry, const Arguments& arguments, int out
     Collected collected{results, {}, {}, {}};
     const scigpu::Sink sink{&collected, push_gpu, push_matrix, push_sparse, push_texts, push_records,
                             note_output, note_warning, note_error};
-    const auto status = scigpu::scigpu_call(entry.index, arguments.raw.data(), arguments.raw.size(),
+    const auto status = scigpu::scigpu_call(entry.index, arguments.raw->data(), arguments.raw->size(),
                                             static_cast<size_t>(std::max(outputs, 0)), &sink);
     if (!collected.printed.empty()) scilabForcedWriteW(collected.printed.c_str());
     for (const std::string& warning : collected.warnings) Sciwarning("WARNING: %s\n", warning.c_str());
@@ -271,6 +281,15 @@ scigpu::Status call_core(const Entry& entry, const Arguments& arguments, int out
         fail(collected.named ? who + L": " + collected.error : collected.error);
     }
     return status;
+}
+
+Type* operate_on_device(const Entry& entry, std::initializer_list<Type*> operands, int references) {
+    return guarded([&] {
+        Arguments arguments;
+        for (Type* operand : operands) arguments.add(operand, references);
+        Values result;
+        return call_core(entry, arguments, 1, result) == scigpu::Status::Done ? result.release_one() : nullptr;
+    });
 }
 
 bool ask(const Entry& entry, const types::typed_list& values) {

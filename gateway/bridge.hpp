@@ -23,6 +23,32 @@ struct Entry {
 const std::vector<Entry>& table();
 const Entry& hook(const wchar_t* name);
 
+// A vector whose memory goes to the next one, since every call to the core needs a few.
+template <class T>
+class Reused {
+public:
+    Reused() {
+        if (!spare().empty()) items = std::move(spare().back()), spare().pop_back();
+    }
+    Reused(const Reused&) = delete;
+    ~Reused() {
+        items.clear();
+        if (items.capacity() > 0 && spare().size() < spare().capacity()) spare().push_back(std::move(items));
+    }
+    std::vector<T>& operator*() { return items; }
+    std::vector<T>* operator->() { return &items; }
+    const std::vector<T>* operator->() const { return &items; }
+
+private:
+    // Scilab may delete values after static objects are destroyed.
+    static std::vector<std::vector<T>>& spare() { return *spares; }
+    static inline auto* spares = [] {
+        auto* made = new std::vector<std::vector<T>>();
+        return made->reserve(8), made;
+    }();
+    std::vector<T> items;
+};
+
 // Holds a reference to each of some Scilab values, and deletes those that nothing else holds.
 class Values {
 public:
@@ -30,31 +56,36 @@ public:
     explicit Values(const types::typed_list& values) {
         for (auto* value : values) push(value);
     }
-    Values(const Values&) = delete;
-    Values& operator=(const Values&) = delete;
     ~Values() { shrink(0); }
 
     void push(types::InternalType* value) {
-        values.push_back(value);
+        values->push_back(value);
         value->IncreaseRef();
     }
     void shrink(size_t count) {
-        for (; values.size() > count; values.pop_back()) {
-            values.back()->DecreaseRef();
-            values.back()->killMe();
+        for (; values->size() > count; values->pop_back()) {
+            values->back()->DecreaseRef();
+            values->back()->killMe();
         }
     }
     // Gives the values to the interpreter, which counts its own references.
     types::typed_list release() {
-        for (auto* value : values) value->DecreaseRef();
-        return std::exchange(values, {});
+        for (auto* value : *values) value->DecreaseRef();
+        return std::exchange(*values, {});
     }
-    types::typed_list& list() { return values; }
-    types::InternalType* operator[](size_t k) const { return values[k]; }
-    size_t size() const { return values.size(); }
+    // Likewise for the last.
+    types::InternalType* release_one() {
+        types::InternalType* last = values->at(size() - 1);
+        last->DecreaseRef();
+        values->pop_back();
+        return last;
+    }
+    types::typed_list& list() { return *values; }
+    types::InternalType* operator[](size_t k) const { return values->at(k); }
+    size_t size() const { return values->size(); }
 
 private:
-    types::typed_list values;
+    Reused<types::InternalType*> values;
 };
 
 // Keeps alive values that their owner holds no reference to, and will delete itself.
@@ -66,7 +97,7 @@ struct Borrowed : Values {
 // Borrows the values; they must outlive it.
 class Arguments {
 public:
-    Arguments() { raw.reserve(4); }
+    Arguments() = default;
     // None of these counts as a temporary.
     explicit Arguments(const types::typed_list& values) {
         for (auto* value : values) add(value, -1);
@@ -77,7 +108,7 @@ public:
     // As `add`, but also takes ranges and `$`, which stands for `extent`.
     void add_index(types::InternalType* index, int references, int extent);
 
-    std::vector<scigpu::Argument> raw;
+    Reused<scigpu::Argument> raw;
 
 private:
     // Those of a sparse matrix.
@@ -93,6 +124,9 @@ private:
 
 // Throws Scilab's error if the call fails. Otherwise the status says whether it gave `results`.
 scigpu::Status call_core(const Entry& entry, const Arguments& arguments, int outputs, Values& results);
+
+// The core's result of an operator, or null if it has none. The caller holds so many `references`.
+types::InternalType* operate_on_device(const Entry& entry, std::initializer_list<types::InternalType*> operands, int references = 0);
 
 // Calls a hook that gives a boolean. False if the core has no answer for such values.
 bool ask(const Entry& entry, const types::typed_list& values);

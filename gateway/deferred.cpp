@@ -136,20 +136,18 @@ Type* hand_on(Matrix* matrix, const ast::Exp& expression) {
     Values held({matrix});
     matrix->expression = &expression;
     if (matrix->size.len() > INT32_MAX || matrix->depth > MAX_DEPTH) return nullptr;
-    if (syntax::is_operand(expression)) return held.release()[0];
+    if (syntax::is_operand(expression)) return held.release_one();
     GpuValue* beside = matrix->size.len() >= MIN_LEN ? syntax::gpu_destination(expression) : nullptr;
     Values made;
-    return beside && matrix->push_on_device(beside, true, made) ? made.release()[0] : nullptr;
+    return beside && matrix->push_on_device(beside, true, made) ? made.release_one() : nullptr;
 }
 
 Type* operate_beside(GpuValue* beside, const Entry& entry, Type* left, Type* right) {
     Matrix* matrix = Matrix::from(left == beside ? right : left);
     const Borrowed borrowed({beside});
-    Values made, result;
+    Values made;
     if (matrix->size.len() < MIN_LEN || !matrix->push_on_device(beside, true, made)) return nullptr;
-    Arguments arguments;
-    for (Type* operand : {left, right}) arguments.add(operand == beside ? beside : made[0], 1);
-    return call_core(entry, arguments, 1, result) == scigpu::Status::Done ? result.release()[0] : nullptr;
+    return operate_on_device(entry, {left == beside ? left : made[0], left == beside ? made[0] : right}, 1);
 }
 
 Type* extend(const Entry& entry, Operation scilabs, Type* left, Type* right) {

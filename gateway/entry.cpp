@@ -100,7 +100,8 @@ void keep_macro(typed_list& in, int, Values&) {
 void test_concatenation(typed_list& in, int, Values&) {
     check(in.size() == 1 && in[0]->isCallable(), L"%gpu_test_concatenation: A function expected.");
     const int dims[] = {2, 2};
-    Values stand_in({new GpuValue(std::make_shared<Handle>(0, L"gpu", 0), 2, dims)}), verdict;
+    static const std::wstring type_name = L"gpu";
+    Values stand_in({new GpuValue({0, &type_name, 0}, 2, dims)}), verdict;
     invoke(in[0]->getAs<types::Callable>(), stand_in.list(), 1, verdict);
     GpuValue::passes_for_list = verdict.size() == 1 && verdict[0]->isTrue();
 }

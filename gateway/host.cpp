@@ -161,7 +161,7 @@ Type* run_on_host(const std::wstring& name, const wchar_t* macro, const types::t
         invoke(function, fetched.list(), 1, result);
         note_host_time(name, started);
     }
-    return result.release().at(0);
+    return result.release_one();
 }
 
 Type* operate_on_host(const Entry& entry, const types::typed_list& operands) {

@@ -21,7 +21,7 @@ void add_indices(Arguments& arguments, const types::typed_list& indices, Type* m
 Type* apply(const Entry& entry, const Arguments& arguments, const wchar_t* macro, const types::typed_list& indices,
             std::initializer_list<Type*> operands) {
     Values result;
-    if (call_core(entry, arguments, 1, result) == scigpu::Status::Done) return result.release()[0];
+    if (call_core(entry, arguments, 1, result) == scigpu::Status::Done) return result.release_one();
     types::typed_list values = indices;
     values.insert(values.end(), operands);
     const Borrowed borrowed(values);

@@ -52,13 +52,8 @@ struct Binary {
         static const Entry& entry = hook(BINARY[K].entry);
         if (Type* result = deferred::operate(entry, original, left, right)) return result;
         if (!GpuValue::any_alive() || !(GpuValue::from(left) || GpuValue::from(right))) return original(left, right);
+        if (Type* result = operate_on_device(entry, {left, right})) return result;
         return guarded([&] {
-            Arguments arguments;
-            arguments.add(left, 0);
-            arguments.add(right, 0);
-            Values result;
-            if (call_core(entry, arguments, 1, result) == scigpu::Status::Done) return result.release()[0];
-            
             // Beside a type that knows nothing of GPU matrices, they stand for regular ones.
             const std::wstring overload = L"%" + left->getShortTypeStr() + L"_" + entry.code + L"_" + right->getShortTypeStr();
             if (symbol::Context::getInstance()->get(symbol::Symbol(overload))) return original(left, right);
@@ -68,6 +63,13 @@ struct Binary {
 
     static bool install() { return os::redirect(symbol_of(BINARY[K].function, true), call, original); }
 };
+
+Type* (*negate_regular)(Type*) = nullptr;
+
+Type* negate(Type* operand) {
+    static const Entry& entry = hook(L"-a");
+    return GpuValue::any_alive() && GpuValue::from(operand) ? operate_on_device(entry, {operand}) : negate_regular(operand);
+}
 
 // Whether the left operand of `&&` (0) or `||` (1) settles it. Only its being all true matters.
 template <int K>
@@ -102,6 +104,7 @@ void shortcut_operators() {
     // The interpreter would misread a GPU result of `&&` or `||` without these two.
     const bool logical_too = os::redirect(symbol_of("GenericShortcutAnd", false), Shortcut<0>::call, Shortcut<0>::original) &&
                              os::redirect(symbol_of("GenericShortcutOr", false), Shortcut<1>::call, Shortcut<1>::original);
+    os::redirect(symbol_of("GenericUnaryMinus", false), negate, negate_regular);
     deferred::operators_report = install_binary(logical_too, std::make_index_sequence<std::size(BINARY)>());
 }
 

@@ -19,10 +19,9 @@ static Values& last_saved() {
     return *values;
 }
 
-Handle::~Handle() { scigpu::scigpu_release(id); }
 
-GpuValue::GpuValue(std::shared_ptr<Handle> handle, int rank, const int* dims)
-    : handle(std::move(handle)), older(newest), serial(serials++) {
+
+GpuValue::GpuValue(Handle handle, int rank, const int* dims) : handle(handle), older(newest), serial(serials++) {
     set_dims(rank, dims);
     last_saved().shrink(0);
     if (older) older->newer = this;
@@ -33,7 +32,23 @@ GpuValue::~GpuValue() {
     last_saved().shrink(0);
     if (older) older->newer = newer;
     (newer ? newer->older : newest) = older;
+    leave_ring();
     if (!any_alive()) lasting::forget_all();
+}
+
+void GpuValue::leave_ring() {
+    if (next_clone == this && handle.id != 0) scigpu::scigpu_release(handle.id);
+    next_clone->previous_clone = previous_clone;
+    previous_clone->next_clone = next_clone;
+    next_clone = previous_clone = this;
+}
+
+GpuValue* GpuValue::clone() {
+    auto* copy = new GpuValue(handle, m_iDims, m_piDims);
+    copy->previous_clone = this;
+    copy->next_clone = next_clone;
+    next_clone = next_clone->previous_clone = copy;
+    return copy;
 }
 
 void GpuValue::set_dims(int rank, const int* dims) {
@@ -54,15 +69,17 @@ void GpuValue::delete_lost_since(uint64_t serial) {
 
 types::InternalType* GpuValue::become(types::InternalType* result, int references) {
     GpuValue* other = from(result);
-    if (!other || getRef() > references) return result;
-    std::swap(handle, other->handle);
+    if (!other || getRef() > references || other->next_clone != other) return result;
+    leave_ring();
+    // No matrix has the ID 0.
+    handle = std::exchange(other->handle, {0, other->handle.type_name, 0});
     set_dims(other->m_iDims, other->m_piDims);
     other->killMe();
     return this;
 }
 
 bool GpuValue::getMemory(long long* bytes, long long* bytes_with_type) {
-    *bytes = static_cast<long long>(handle->bytes);
+    *bytes = static_cast<long long>(handle.bytes);
     *bytes_with_type = *bytes + static_cast<long long>(sizeof(GpuValue));
     return true;
 }
@@ -122,6 +139,21 @@ bool GpuValue::toString(std::wostringstream& out) {
         }
         return true;
     });
+}
+
+bool GpuValue::transpose(types::InternalType*& result) {
+    static const Entry& entry = hook(L"a.'");
+    return (result = operate_on_device(entry, {this}));
+}
+
+bool GpuValue::adjoint(types::InternalType*& result) {
+    static const Entry& entry = hook(L"a'");
+    return (result = operate_on_device(entry, {this}));
+}
+
+bool GpuValue::neg(types::InternalType*& result) {
+    static const Entry& entry = hook(L"~a");
+    return (result = operate_on_device(entry, {this}));
 }
 
 // The reference counts below are those that the interpreter adds on its way to each call.

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
+
 #include <string>
 #include <typeinfo>
 
@@ -10,21 +10,19 @@
 
 namespace gateway {
 
-// Scilab copies values by cloning them; the clones share one handle.
-struct Handle {
-    Handle(uint64_t id, std::wstring type_name, size_t bytes) : id(id), type_name(std::move(type_name)), bytes(bytes) {}
-    Handle(const Handle&) = delete;
-    ~Handle();
 
-    const uint64_t id;
-    const std::wstring type_name;
-    const size_t bytes;
+
+struct Handle {
+    uint64_t id;
+    // Never freed.
+    const std::wstring* type_name;
+    size_t bytes;
 };
 
 // Several overrides depart from what a UserType would answer; each says what that buys.
 class GpuValue final : public types::UserType {
 public:
-    GpuValue(std::shared_ptr<Handle> handle, int rank, const int* dims);
+    GpuValue(Handle handle, int rank, const int* dims);
     ~GpuValue() override;
 
     static GpuValue* from(types::InternalType* value) {
@@ -36,15 +34,15 @@ public:
     // Deletes the values made since `serial` that Scilab has lost, as it does on some errors.
     static void delete_lost_since(uint64_t serial);
 
-    uint64_t id() const { return handle->id; }
+    uint64_t id() const { return handle.id; }
     // Whether nothing holds it beyond the references that the caller accounts for.
-    bool has_only(int references) const { return getRef() <= references && handle.use_count() == 1; }
+    bool has_only(int references) const { return getRef() <= references && next_clone == this; }
     // The result of an insertion or deletion: this very value if it has no other references.
     types::InternalType* become(types::InternalType* result, int references);
 
-    std::wstring getTypeStr() const override { return handle->type_name; }
+    std::wstring getTypeStr() const override { return *handle.type_name; }
     std::wstring getShortTypeStr() const override { return L"gpu"; }
-    GpuValue* clone() override { return new GpuValue(handle, m_iDims, m_piDims); }
+    GpuValue* clone() override;
     bool getMemory(long long* bytes, long long* bytes_with_type) override;
 
     // With the default id, `<>` crashes instead of calling its overload.
@@ -70,6 +68,11 @@ public:
     bool hasToString() override { return true; }
     bool toString(std::wostringstream& out) override;
 
+    // These spare the interpreter its search for an overload.
+    bool transpose(types::InternalType*& result) override;
+    bool adjoint(types::InternalType*& result) override;
+    bool neg(types::InternalType*& result) override;
+
     using types::UserType::extract;
     types::InternalType* extract(types::typed_list* indices) override;
     types::UserType* insert(types::typed_list* indices, types::InternalType* value) override;
@@ -79,8 +82,13 @@ public:
 
 private:
     void set_dims(int rank, const int* dims);
+    void leave_ring();
+    
 
-    std::shared_ptr<Handle> handle;
+    Handle handle;
+    // Scilab copies values by cloning them. The clones of one form a ring, whose last releases the ID.
+    GpuValue* next_clone = this;
+    GpuValue* previous_clone = this;
     // Every live value, in order of creation.
     GpuValue* older;
     GpuValue* newer = nullptr;

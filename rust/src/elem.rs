@@ -164,7 +164,10 @@ impl Scalar {
 
     pub fn parts(self) -> (f64, f64) {
         match self {
-            Self::Whole(value) => (value as f64, 0.0),
+            // The processor converts 64 bits itself.
+            Self::Whole(value) => {
+                (i64::try_from(value).map_or_else(|_| value as f64, |x| x as f64), 0.0)
+            }
             Self::Float(re, im) => (re, im),
         }
     }

@@ -14,10 +14,14 @@ use crate::shape::{Dims, Shape};
 /// Multiplying out loses about an ulp for each factor; OpenCL's `pow` may lose 16.
 const MAX_SMALL_EXPONENT: f64 = 16.0;
 
+fn agree(a: &Array, b: &Array) -> bool {
+    a.len() == 1 || b.len() == 1 || a.shape() == b.shape()
+}
+
 /// Brings two operands to one size, unless one is a scalar.
 pub fn conform(a: &Array, b: &Array) -> Result<[Array; 2]> {
     let (first, second) = (a.shape(), b.shape());
-    if first == second || a.len() == 1 || b.len() == 1 {
+    if agree(a, b) {
         return Ok([a.clone(), b.clone()]);
     }
     let extent = |axis| match (first.dim(axis), second.dim(axis)) {
@@ -43,8 +47,7 @@ pub fn binary(op: &'static Op, a: &Array, b: &Array) -> Result<Array> {
     if a.len() == 0 || b.len() == 0 {
         return Ok(empty_like(a));
     }
-    let [a, b] = conform(a, b)?;
-    Array::map(op, &[&a, &b])
+    if agree(a, b) { Array::map(op, &[a, b]) } else { Array::map(op, &conform(a, b)?.each_ref()) }
 }
 
 /// `a op number`, in the precision of `a`.

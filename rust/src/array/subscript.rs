@@ -11,6 +11,7 @@ use crate::ops::operators::SELECT;
 use crate::ops::reductions::{GREATEST, LEAST};
 use crate::runtime::{Device, copying};
 use crate::shape::{Dims, MAX_LEN, Shape, strides};
+use smallvec::SmallVec;
 use std::rc::Rc;
 
 /// An index as it was written.
@@ -190,8 +191,7 @@ pub fn layout(subscripts: &[Subscript], extents: &[usize]) -> Layout {
             Axis { len: subscript.count, stride, pick }
         }
     };
-    let axes: smallvec::SmallVec<[_; 4]> =
-        subscripts.iter().zip(strides(extents)).map(axis).collect();
+    let axes: SmallVec<[_; 4]> = subscripts.iter().zip(strides(extents)).map(axis).collect();
     Layout::new(offset, axes)
 }
 
@@ -199,6 +199,10 @@ pub fn resolve_all(
     indices: &[Written],
     device: &Rc<Device>,
     extents: &[usize],
-) -> Result<Vec<Subscript>> {
-    indices.iter().zip(extents).map(|(index, &extent)| index.resolve(device, extent)).collect()
+) -> Result<SmallVec<[Subscript; 3]>> {
+    let mut all = SmallVec::new();
+    for (index, &extent) in indices.iter().zip(extents) {
+        all.push(index.resolve(device, extent)?);
+    }
+    Ok(all)
 }

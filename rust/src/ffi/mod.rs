@@ -67,7 +67,11 @@ static SESSION: LazyLock<Mutex<Shared>> = LazyLock::new(|| {
 });
 
 fn guarded<T>(work: impl FnOnce(&mut Session) -> Result<T>) -> Result<T> {
-    catch_unwind(AssertUnwindSafe(|| work(&mut SESSION.lock().0))).unwrap_or_else(|panic| {
+    catching(|| work(&mut SESSION.lock().0))
+}
+
+fn catching<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
         let text = panic
             .downcast_ref::<String>()
             .map(String::as_str)
@@ -101,8 +105,9 @@ pub unsafe extern "C" fn scigpu_call(
     outputs: usize,
     sink: &Sink,
 ) -> Status {
-    let outcome = guarded(|session| {
-        let function = &TABLE[index];
+    let mut session = SESSION.lock();
+    let outcome = catching(|| {
+        let (session, function) = (&mut session.0, &TABLE[index]);
         // SAFETY: as the caller promises.
         let arguments = unsafe { arguments::borrow(arguments, count) };
         let mut values = SmallVec::<[_; 6]>::new();
@@ -114,11 +119,8 @@ pub unsafe extern "C" fn scigpu_call(
         let delivered = results.iter().try_for_each(|result| sink.deliver(session, result));
         delivered.map_err(|error| session.explain(error, &values))
     });
-    guarded(|session| {
-        session.end_call();
-        Ok(())
-    })
-    .ok();
+    session.0.end_call();
+    drop(session);
     for warning in notice::take() {
         (sink.warn)(sink.context, warning.as_str().into());
     }

@@ -10,6 +10,7 @@ use crate::elem::Elem;
 use crate::error::{Error, Result};
 use crate::notice;
 use crate::runtime::{Attachment, Device};
+use smallvec::SmallVec;
 use std::cell::Cell;
 
 /// Single elements read or written before the user gets a hint.
@@ -23,7 +24,7 @@ pub fn rows() -> Vec<Function> {
     ]
 }
 
-fn written<'a>(indices: &[Value<'a>]) -> Result<Vec<Written<'a>>> {
+fn written<'a>(indices: &[Value<'a>]) -> Result<SmallVec<[Written<'a>; 3]>> {
     let index = |value: &Value<'a>| match value {
         Value::Identity(..) => Ok(Written::Colon),
         &Value::Range { start, step, end } => Written::range(start, step, end),
@@ -31,7 +32,11 @@ fn written<'a>(indices: &[Value<'a>]) -> Result<Vec<Written<'a>>> {
         Value::Gpu { array, .. } => Ok(Written::Gpu(array.clone())),
         _ => Err(Error::Host),
     };
-    indices.iter().map(index).collect()
+    let mut all = SmallVec::new();
+    for value in indices {
+        all.push(index(value)?);
+    }
+    Ok(all)
 }
 
 /// A run of single elements, with no large matrix computed in between.

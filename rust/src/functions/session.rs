@@ -3,15 +3,12 @@
 use super::handles::Handles;
 use super::{Call, Function, Output, Outputs, Resource, Role, Value};
 use crate::error::{Error, Result};
-use crate::graph::{Array, Held, Sites, SmallReader, evaluate_all};
+use crate::graph::{Array, Held, Pinning, Sites, evaluate_all};
 use crate::profile;
 use crate::runtime::{Device, DeviceInfo, Survey};
 use rustc_hash::FxHasher;
-use std::hash::{Hash, Hasher};
+use std::hash::Hasher;
 use std::rc::Rc;
-
-/// Each call looks at all of `Session::pinning`, so it is kept short.
-const MAX_PINNING: usize = 16;
 
 enum Entry {
     /// The hold is lifted while the matrix is a temporary of the running call, so that no kernel
@@ -26,9 +23,7 @@ pub struct Session {
     current: Option<Rc<Device>>,
     /// The number of the device that `gpuDevice` named. It outlasts a reset.
     chosen: Option<usize>,
-    /// Small pending values whose large sources Scilab has let go. They are computed in a later
-    /// call, because a destructor can report no error and may run as Scilab exits.
-    pinning: Vec<SmallReader>,
+    pinning: Pinning,
     pub(super) sites: Sites,
     /// The IDs among the running call's arguments.
     pub(super) arguments: Vec<u64>,
@@ -41,7 +36,7 @@ impl Session {
             started: Vec::new(),
             current: None,
             chosen: None,
-            pinning: Vec::new(),
+            pinning: Pinning::default(),
             sites: Sites::default(),
             arguments: Vec::new(),
         }
@@ -81,7 +76,7 @@ impl Session {
     /// Drops everything that Scilab holds, and closes the devices.
     pub fn reset(&mut self) {
         self.handles.clear();
-        self.pinning.clear();
+        self.pinning = Pinning::default();
         self.sites.forget();
         self.current = None;
         self.started.drain(..).for_each(|device| device.close());
@@ -157,9 +152,7 @@ impl Session {
     ) -> Result<Outputs> {
         check_counts(function, args.len(), outputs)?;
         // These two tell or change how much memory is held.
-        let at_once =
-            self.pinning.len() > MAX_PINNING || ["gpuStats", "gpuTrim"].contains(&function.name);
-        self.pinning.retain(|small| small.review(at_once));
+        self.pinning.review(["gpuStats", "gpuTrim"].contains(&function.name));
         let site = note_reads(function, args);
         let outcome = profile::because(function.name, || self.attempt(function, args, outputs));
         let results = match outcome.map_err(|error| self.explain(error, args)) {
@@ -231,7 +224,7 @@ impl Session {
         if let Some(Entry::Matrix(array, held)) = self.handles.remove(id) {
             drop(held);
             array.note_release();
-            self.pinning.extend(array.small_readers());
+            self.pinning.note_release(&array);
         }
     }
 }
@@ -239,7 +232,7 @@ impl Session {
 /// Gives the key of the expression that this call ends.
 fn note_reads(function: &Function, args: &[Value]) -> u64 {
     let mut key = FxHasher::default();
-    function.name.hash(&mut key);
+    std::ptr::hash(function, &mut key);
     let size = |len: usize| u64::from(len.leading_zeros());
     for arg in args.iter().filter(|_| function.role != Role::Query) {
         key.write_u64(match arg {

@@ -1,21 +1,41 @@
 //! Constructors of pending nodes. None launches a kernel, except to settle a doubtful type.
 
 use super::fold::Fold;
-use super::node::{Array, Expr, IndexFacts, Inputs};
+use super::node::{Array, Expr, IndexFacts, Inputs, WeakArray};
 use super::{Layout, Piece};
 use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result};
 use crate::ops::operators::SELECT;
 use crate::ops::reductions::Reduction;
 use crate::ops::{Few, Op, TurnsComplex};
-use crate::runtime::Device;
+use crate::runtime::{Attachment, Device};
 use crate::shape::{Dims, Shape};
+use std::cell::RefCell;
 use std::rc::Rc;
+
+const SHARED_SCALARS: usize = 32;
+
+/// A loop's body repeats a few numbers, and a node for each use would be a third of its graph.
+#[derive(Default)]
+struct Scalars([RefCell<Option<WeakArray>>; SHARED_SCALARS]);
+
+impl Attachment for Scalars {}
 
 impl Array {
     /// `value` must be within the range of `elem`.
     pub fn constant(device: &Rc<Device>, shape: Shape, value: Scalar, elem: Elem) -> Self {
-        Self::pending(device, shape, Expr::Const(value.convert(elem).unwrap_or(value), elem))
+        let expr = Expr::Const(value.convert(elem).unwrap_or(value), elem);
+        if shape.len() != 1 {
+            return Self::pending(device, shape, expr);
+        }
+        let (scalars, fingerprint) = (device.attachment::<Scalars>(), expr.fingerprint(&[]));
+        let mut slot = scalars.0[fingerprint as usize % SHARED_SCALARS].borrow_mut();
+        let is_same = |known: &Self| known.fingerprint == fingerprint && known.is_pending();
+        slot.as_ref().and_then(WeakArray::upgrade).filter(is_same).unwrap_or_else(|| {
+            let made = Self::pending(device, shape, expr);
+            *slot = Some(made.downgrade());
+            made
+        })
     }
 
     /// A 1x1 constant on the same device and of the same type, real if this is complex.

@@ -54,7 +54,8 @@ fn are_few_columns(len: usize, rows: usize) -> bool {
 /// Hashes of a graph's operations, and of which among few columns they take and set.
 pub(super) fn choice(nodes: &[Array]) -> (u64, u64) {
     let (mut operations, mut choice) = (FxHasher::default(), FxHasher::default());
-    for (node, expr) in nodes.iter().filter_map(|node| Some((node, node.expr()?))) {
+    let steps = nodes.iter().filter(|node| node.as_constant().is_none());
+    for (node, expr) in steps.filter_map(|node| Some((node, node.expr()?))) {
         std::mem::discriminant(&*expr).hash(&mut operations);
         match &*expr {
             Expr::Map(op, _) => std::ptr::hash(*op, &mut operations),

@@ -226,7 +226,9 @@ impl Lowering<'_> {
                 !node.is_pending() && node.len() > sharing.len * sharing.outputs / 2
             };
             let pragma = match self.nodes.iter().filter(is_streamed).count() {
-                _ if self.nodes.len() <= 6 => "#pragma unroll 8",
+                _ if self.nodes.iter().map(Array::own_weight).sum::<usize>() <= 6 => {
+                    "#pragma unroll 8"
+                }
                 ..=3 => "#pragma unroll 4",
                 _ => "#pragma unroll 2",
             };

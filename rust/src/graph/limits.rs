@@ -4,7 +4,7 @@
 //! a loop those places recur, so the kernels do too.
 
 use super::evaluate::prepare_below;
-use super::node::{Array, Edges, WeakArray, next_serial, walk};
+use super::node::{Array, Edges, next_serial, walk};
 use crate::error::Result;
 use crate::{profile, stats};
 use std::cell::Cell;
@@ -18,7 +18,7 @@ const MIN_WEIGHT: usize = 8;
 const USUAL_NOVELTIES: u8 = 4;
 /// A pending value may keep alive this many times its own size, and the slack below.
 const PINNED_RATIO: usize = 3;
-const PINNED_SLACK_BYTES: usize = 1 << 18;
+pub(super) const PINNED_SLACK_BYTES: usize = 1 << 18;
 
 thread_local! {
     /// The number of the running census, and the weight of the nodes that bear it.
@@ -38,34 +38,8 @@ fn stored_bytes(nodes: &[Array]) -> (usize, usize) {
     })
 }
 
-/// A pending value that keeps alive much more than its size. It is often dropped, or needed, before
-/// that memory would be of use.
-pub struct SmallReader {
-    reader: WeakArray,
-    /// The device's `allocated_bytes` when Scilab let go of a source, and that source's bytes.
-    since: usize,
-    bytes: usize,
-}
-
-impl SmallReader {
-    /// Computes it if the memory is wanted by now, or `at_once`. Returns whether it is still waiting.
-    /// If computing fails it stays pending, and the error comes when it is needed.
-    pub fn review(&self, at_once: bool) -> bool {
-        // Once Scilab has let go of it too, its own readers are under review.
-        let reader = self.reader.upgrade().filter(|reader| reader.is_pending() && reader.is_held());
-        let Some(reader) = reader else { return false };
-        // A variable that is done with goes in the loop's next round.
-        let patience = if reader.is_awaited() { self.bytes / 2 } else { 2 * self.bytes };
-        let waits = !at_once && reader.device.allocated_bytes() - self.since < patience;
-        if !waits {
-            reader.unpin(false).ok();
-        }
-        waits
-    }
-}
-
 impl Array {
-    fn pinned_allowance(&self) -> usize {
+    pub(super) fn pinned_allowance(&self) -> usize {
         (PINNED_RATIO * self.len() * self.elem().bytes().max(8) + PINNED_SLACK_BYTES)
             .min(self.device.budget_bytes() / 4)
     }
@@ -135,7 +109,7 @@ impl Array {
         let nodes = walk(from_ref(self), Edges::Inputs);
         let (all, pinned) = stored_bytes(&nodes);
         self.source_bytes.set(all);
-        // A small result of large values is left to `small_readers`.
+        // A small result of large values is left to `Pinning`.
         let stored = nodes.iter().filter(|node| !node.is_pending());
         let too_much = stored.chain([self]).all(|node| pinned > node.pinned_allowance());
         if !too_much {
@@ -165,21 +139,6 @@ impl Array {
         readers.retain(|reader| reader.is_held() && !reader.is(self));
         readers.reverse();
         readers
-    }
-
-    /// Once Scilab lets go of this array, the readers that are too small to justify its memory.
-    pub fn small_readers(&self) -> Vec<SmallReader> {
-        let bytes = self.largest_source_bytes.get();
-        // Most often it is a step of a statement, read by the next step alone.
-        let may_lead_to_one =
-            |user: &Self| user.pinned_allowance() < bytes || user.any_user(|_| true);
-        if self.is_held() || bytes <= PINNED_SLACK_BYTES || !self.any_user(may_lead_to_one) {
-            return Vec::new();
-        }
-        let since = self.device.allocated_bytes();
-        let small =
-            self.held_readers().into_iter().filter(|reader| reader.pinned_allowance() < bytes);
-        small.map(|reader| SmallReader { reader: reader.downgrade(), since, bytes }).collect()
     }
 
     /// The bytes that are kept for pending work alone, and that it reads.

@@ -21,6 +21,7 @@ mod mask;
 mod node;
 mod overwrite;
 mod pieces;
+mod pinning;
 mod plan;
 mod policy;
 mod scalar;
@@ -31,5 +32,6 @@ pub use evaluate::{Strided, evaluate_all};
 pub use forecast::Sites;
 pub use launch::{LaunchArg, launch};
 pub use layout::{Axis, Layout, Pick, Piece, Span, Spans};
-pub use limits::SmallReader;
+
 pub use node::{Array, Held, IndexFacts, WeakArray};
+pub use pinning::Pinning;

@@ -129,7 +129,7 @@ impl Expr {
         inputs
     }
 
-    fn fingerprint(&self, inputs: &[Array]) -> u64 {
+    pub(super) fn fingerprint(&self, inputs: &[Array]) -> u64 {
         let mut hash = foldhash::quality::FixedState::default().build_hasher();
         std::mem::discriminant(self).hash(&mut hash);
         match self {
@@ -307,7 +307,7 @@ impl Array {
     }
 
     pub fn is_pending(&self) -> bool {
-        self.expr().is_some()
+        matches!(*self.state.borrow(), State::Pending(_))
     }
 
     pub(super) fn is_held(&self) -> bool {
@@ -370,6 +370,18 @@ impl Array {
             .any(|user| user.is_pending() && test(&user))
     }
 
+    pub(super) fn for_each_user(&self, mut visit: impl FnMut(&Self)) {
+        self.any_user(|user| {
+            visit(user);
+            false
+        });
+    }
+
+    /// Whether only the latest walk and one other reference hold it.
+    pub(super) fn has_one_reader(&self) -> bool {
+        Rc::strong_count(&self.0) == 2
+    }
+
     /// The pending nodes that read this one directly.
     pub(super) fn users(&self) -> Inputs {
         let users = self.users.borrow();
@@ -400,13 +412,15 @@ pub(super) enum Edges {
 /// Marks each with a fresh serial number. `limits` bounds the depth of this recursion.
 pub(super) fn walk(roots: &[Array], edges: Edges) -> Vec<Array> {
     fn visit(node: &Array, edges: Edges, mark: u64, found: &mut Vec<Array>) {
-        if node.mark.replace(mark) == mark {
-            return;
-        }
-        let mut next = |other: &Array| visit(other, edges, mark, found);
+        node.mark.set(mark);
+        let mut next = |other: &Array| {
+            if other.mark.get() != mark {
+                visit(other, edges, mark, found);
+            }
+        };
         match edges {
             Edges::Inputs => node.for_each_input(next),
-            Edges::Users => node.users().iter().for_each(next),
+            Edges::Users => node.for_each_user(next),
             Edges::Doubtful => node.for_each_input(|input| {
                 if input.traits.get().may_turn_real {
                     next(input);
@@ -416,8 +430,12 @@ pub(super) fn walk(roots: &[Array], edges: Edges) -> Vec<Array> {
         node.place.set(found.len() as u32);
         found.push(node.clone());
     }
-    let (mark, mut found) = (next_serial(), Vec::with_capacity(32));
-    roots.iter().for_each(|root| visit(root, edges, mark, &mut found));
+    let (mark, mut found) = (next_serial(), Vec::with_capacity(120));
+    for root in roots {
+        if root.mark.get() != mark {
+            visit(root, edges, mark, &mut found);
+        }
+    }
     found
 }
 

@@ -80,15 +80,15 @@ pub(super) enum Filling {
 
 /// Collects what is hashed, so that keys are compared in full.
 #[derive(Default, PartialEq, Eq, Hash)]
-pub(super) struct Key(Vec<u32>);
+pub(super) struct Key(Vec<u64>);
 
 impl Hasher for Key {
     fn write(&mut self, bytes: &[u8]) {
-        self.0.extend(bytes.iter().map(|&byte| u32::from(byte)));
+        self.0.extend(bytes.iter().map(|&byte| u64::from(byte)));
     }
 
     fn write_u64(&mut self, value: u64) {
-        self.0.extend([value as u32, (value >> 32) as u32]);
+        self.0.push(value);
     }
 
     fn write_usize(&mut self, value: usize) {
@@ -103,7 +103,7 @@ impl Hasher for Key {
 impl Key {
     /// `nodes` must be the latest walk from the roots.
     pub fn new(task: Task, frugal: bool, roots: &[Array], nodes: &[Array]) -> Self {
-        let mut key = Self(Vec::with_capacity(16 * nodes.len() + 32));
+        let mut key = Self(Vec::with_capacity(8 * nodes.len() + 32));
         (std::mem::discriminant(&task), frugal, roots.len()).hash(&mut key);
         roots.iter().for_each(|root| key.refer_to(root));
         // Several nodes may have one buffer.
@@ -130,7 +130,8 @@ impl Key {
             ];
             let flags = flags.iter().fold(0, |bits, &flag| bits << 1 | u8::from(flag));
             let kind = [flags, traits.elem as u8, traits.sign as u8, node.guess.get() as u8];
-            key.0.extend([u32::from_le_bytes(kind), node.len() as u32, node.shape.rows() as u32]);
+            key.0.push(u64::from(u32::from_le_bytes(kind)) << 32 | node.len() as u64);
+            key.write_usize(node.shape.rows());
             if let Some(expr) = expr {
                 key.describe(&expr);
             } else {
@@ -143,7 +144,7 @@ impl Key {
     }
 
     fn refer_to(&mut self, node: &Array) {
-        self.0.push(node.place() as u32);
+        self.write_usize(node.place());
     }
 
     fn describe(&mut self, expr: &Expr) {
@@ -164,7 +165,7 @@ impl Key {
             _ => {}
         }
         expr.for_each_input(|input| self.refer_to(input));
-        self.0.push(u32::MAX);
+        self.0.push(u64::MAX);
     }
 }
 

@@ -118,8 +118,9 @@ pub(super) fn is_wanted_elsewhere(node: &Array) -> bool {
         }
     }
     let (mark, mut patience) = (node.mark.get(), 64);
+    let is_outside = |user: &Array| user.mark.get() != mark && is_wanted(user, &mut patience);
     node.is_awaited()
-        || node.any_user(|user| user.mark.get() != mark && is_wanted(user, &mut patience))
+        || (!node.has_one_reader() && node.as_constant().is_none() && node.any_user(is_outside))
 }
 
 /// Whether it needs kernels of its own before anything can read it.

@@ -10,7 +10,7 @@ use crate::elem::Elem;
 use crate::error::{Error, Result};
 use opencl3::error_codes::CL_MEM_OBJECT_ALLOCATION_FAILURE;
 use rustc_hash::FxHashMap;
-use std::any::Any;
+use std::any::{Any, TypeId};
 use std::cell::RefCell;
 use std::ptr::{null, null_mut};
 use std::rc::Rc;
@@ -29,7 +29,7 @@ pub trait Attachment: Any {
 // Fields drop in order: what uses the queue and the context comes before them.
 pub struct Device {
     pub info: DeviceInfo,
-    attachments: RefCell<Vec<Rc<dyn Attachment>>>,
+    attachments: RefCell<Vec<(TypeId, Rc<dyn Attachment>)>>,
     /// Keyed by kernel name and source.
     pub(super) kernels: RefCell<FxHashMap<(String, String), Rc<Kernel>>>,
     pub(super) staging: RefCell<Option<Staging>>,
@@ -123,7 +123,7 @@ impl Device {
     /// Gives cached memory back to the driver.
     pub fn trim(&self) -> Result<()> {
         let attachments = self.attachments.borrow().clone();
-        attachments.iter().for_each(|attachment| attachment.trim());
+        attachments.iter().for_each(|entry| entry.1.trim());
         self.pool.trim();
         // The driver frees a buffer only once the commands that use it have ended.
         self.finish()
@@ -147,7 +147,7 @@ impl Device {
     }
 
     fn attached_bytes(&self) -> usize {
-        self.attachments.borrow().iter().map(|attachment| attachment.cached_bytes()).sum()
+        self.attachments.borrow().iter().map(|entry| entry.1.cached_bytes()).sum()
     }
 
     pub fn budget_bytes(&self) -> usize {
@@ -157,11 +157,11 @@ impl Device {
     /// This device's instance of `T`, made on first use.
     pub fn attachment<T: Attachment + Default>(&self) -> Rc<T> {
         let mut attachments = self.attachments.borrow_mut();
-        let found =
-            attachments.iter().find_map(|each| (each.clone() as Rc<dyn Any>).downcast().ok());
+        let entry = attachments.iter().find(|entry| entry.0 == TypeId::of::<T>());
+        let found = entry.and_then(|entry| (entry.1.clone() as Rc<dyn Any>).downcast().ok());
         found.unwrap_or_else(|| {
             let made = Rc::new(T::default());
-            attachments.push(made.clone());
+            attachments.push((TypeId::of::<T>(), made.clone()));
             made
         })
     }
