@@ -36,10 +36,35 @@ check_anywhere([
 "r = ifft(P(int8(A)))"
 ]);
 
+// An inverse waits to see whether only its real part is wanted, and is otherwise like any result.
+check_on_device([
+"r = list(real(ifft(P(Z))), real(ifft(P(Z), ""nonsymmetric"")), real(ifft(fft(P(A)))), real(ifft(P(Z), 1)))"
+"r = list(ifft(fft(P(A)) .* fft(P(A.^2))), ifft(fft(P(A)) .* Z), fft(fft(P(A)) / 2), ifft(%i * fft(P(A))))"
+"y = ifft(P(Z)); r = list(real(y), and(real(y) == real(y + 0)), abs(ifft(P(Z))), ifft(P(Z))(2, :))"
+"y = ifft(fft(P(A))); r = list(abs(y), y(3), sqrt(ifft(fft(P(A)))), isreal(ifft(fft(P(A)))), max(y))"
+"S = P(Z) + 0; y = ifft(S); S(2) = 0; r = list(y, S)"
+"r = list(fft(P(Z), -1, 1, ""symmetric""), fft(P(B), -1, 2), fft(P(real(H)), -1, [2 4]))"
+]);
+for X = list(A, B)
+    S = gpuGet(fft(gpuArray(X)));
+    assert_checkequal(S, conj(S([1, size(X, 1):-1:2], [1, size(X, 2):-1:2])));
+end
+
+// A filter on a real signal never stores the whole spectrum, even to set its mean.
+G = gpuArray(noise([256 256]));
+filtering = "S = fft(G) ./ (2 + G .* 0); S(1, 1) = 0; y = ";
+transforms = cost_of("fft(G, ""nonsymmetric"")").launches;
+gpuTrim();
+cost = cost_of(filtering + "real(ifft(S)); gpuSync(y)");
+assert_checkequal([cost.launches, cost.downloaded], [2 * transforms + 2, 8]);
+assert_checktrue(cost.used + cost.cached < 3.5 * 8 * length(G));
+assert_checkequal(cost_of(filtering + "ifft(S); gpuSync(y)").launches, 2 * transforms + 2);
+check_on_device("S = fft(P(noise([256 256]))); S(1, 2) = 3; r = real(ifft(S)); S(3, :) = 1; r = list(r, S)");
+
 // A transform leaves its argument alone.
 S = fft(gpuArray(A));
 before = gpuGet(S);
-ifft(S);
+gpuSync(ifft(S));
 assert_checkequal(gpuGet(S), before);
 clear S ans
 

@@ -82,9 +82,19 @@ between = interp1(far, gpuArray(0:3, "single"), far(2) + 0.06);
 assert_checkalmostequal(gpuGet(between), 1.6, 1e-6);
 assert_checkequal(%gpu_precision(between), "single");
 
+// Linear interpolation fuses with its points, with a slice of values, and with what reads it.
+[G, S] = (gpuArray(F), gpuArray(s));
+assert_checkequal(cost_of("gpuGet(interp1(x, G(:, 2), 2 * S + 1) + interp1(x, G(:, 3), S))").launches, 1);
+check_on_device([
+"r = interp1(x, P(F)(:, 2), 2 * P(s) + 1) + interp1(x, P(F)(3 * 150 + (150:-1:1)), s)"
+"r = P(f) + 0; r(1:6) = interp1(x, r, x(6:-1:1) + 0.1)"
+"r = P(x) + 0; r(1:6) = interp1(r, f, x(6:-1:1) + 0.1)"
+"g = P(f) + 0; r = interp1(x, g, s); g(2:$ - 1) = 0; r = list(r, g)"
+], 1e-10);
+
 // A grid on the device is checked once, and again after a change.
 knots = gpuArray([0 1 2 4]);
-call = "r = interp1(knots, gpuArray([1 3 2 5]), gpuArray([0.5 3]))";
+call = "r = gpuGet(interp1(knots, gpuArray([1 3 2 5]), gpuArray([0.5 3])))";
 assert_checkequal([cost_of(call).launches, cost_of(call).launches], [2 1]);
 knots(3) = 5;
 assert_checkequal(cost_of(call).host_calls, 1);

@@ -177,7 +177,10 @@ fn place(target: &Array, subscripts: &[Subscript], value: &Array, last_use: bool
         Positions::Listed { .. } => None,
     });
     let is_piece = |spans: &Spans| {
-        !last_use || 2 * count > target.len() || target.awaits_columns(&extents, spans)
+        !last_use
+            || 2 * count > target.len()
+            || target.awaits_columns(&extents, spans)
+            || target.takes_patch()
     };
     let Some(spans) = spans.collect::<Option<_>>().filter(is_piece) else {
         return target.overwritten(

@@ -27,6 +27,7 @@ const LIBRARIES: &[Library] = &[
     Library { prefix: "dg_", source: include_str!("degrees.cl"), per_precision: true },
     Library { prefix: "ef_", source: include_str!("erf.cl"), per_precision: true },
     Library { prefix: "gm_", source: include_str!("gamma.cl"), per_precision: true },
+    Library { prefix: "kn_", source: include_str!("knots.cl"), per_precision: true },
     Library { prefix: "rnd_", source: include_str!("random.cl"), per_precision: true },
 ];
 

@@ -106,7 +106,8 @@ fn is_hypermatrix(call: &Call) -> bool {
 }
 
 fn apply(call: &mut Call) -> Result<Outputs> {
-    gpu(unary(call.function.op.ok_or(Error::Host)?, &call.array(0)?)?)
+    let (op, x) = (call.function.op.ok_or(Error::Host)?, call.array(0)?);
+    gpu(if std::ptr::eq(op, &REAL) && x.len() > 0 { x.real_part()? } else { unary(op, &x)? })
 }
 
 fn apply_to_matrix(call: &mut Call) -> Result<Outputs> {

@@ -2,11 +2,11 @@
 
 use super::call::gpu;
 use super::floats::{decimal, floats};
-use super::{Call, Function, Outputs, Value};
+use super::{Call, Function, Outputs};
 use crate::error::{Error, Result};
 use crate::graph::Array;
 use crate::shape::Shape;
-use crate::signal::fourier::{Axes, LARGE_BYTES, transform};
+use crate::signal::fourier::{Axes, transform};
 
 pub fn rows() -> Vec<Function> {
     vec![
@@ -45,20 +45,8 @@ fn fft(call: &mut Call, inverse: Option<bool>) -> Result<Outputs> {
     match axes.ok_or(Error::Host)? {
         _ if array.len() == 1 => gpu(array),
         axes if axes.is_none() => unchanged(&array, symmetric),
-        axes => gpu(transform(expendable(call, array)?, &axes, inverse, symmetric)?),
+        axes => gpu(transform(array, &axes, inverse, symmetric)?),
     }
-}
-
-/// The first argument. A large complex expression that no variable holds is computed into a buffer
-/// of its own, which the transform can then overwrite.
-fn expendable(call: &Call, array: Array) -> Result<Array> {
-    let is_temporary = matches!(call.args[0], Value::Gpu { temporary: true, .. });
-    let is_large = array.settled_elem()?.is_complex() && array.bytes() > LARGE_BYTES;
-    if !is_temporary || !is_large || array.is_at_hand() {
-        return Ok(array);
-    }
-    let (shape, elem) = (array.shape().clone(), array.elem());
-    Ok(Array::from_buffer(array.device(), shape, elem, array.copy_as(elem)?))
 }
 
 /// Transforms of one point change nothing but, by the rule of symmetry, the type.
@@ -98,7 +86,7 @@ fn fft2(call: &mut Call) -> Result<Outputs> {
         (1, 2) => fft(call, Some(false)),
         (1, _) if shape.rows() > 1 && shape.columns() > 1 => {
             let pages = selected(shape, &[1, 2]).ok_or(Error::Host)?;
-            gpu(transform(expendable(call, array)?, &pages, false, None)?)
+            gpu(transform(array, &pages, false, None)?)
         }
         (3, 2) => Err(Error::Unchanged),
         _ => Err(Error::Host),

@@ -50,6 +50,7 @@ fn operation(node: &Array) -> Option<&'static str> {
         Expr::Cast(..) => "convert",
         Expr::Pieces(..) => "assemble",
         Expr::Fold(_) => "reduce",
+        Expr::Formula(formula, _) => formula.name(),
         _ => return None,
     })
 }

@@ -1,6 +1,7 @@
 //! The outer loops of generated kernels: which work-item computes which element.
 
 use super::fold::{Fold, Sharing};
+use super::formula::Formula;
 use super::layout::Layout;
 use super::lower::{At, Lowering, Partial, Visits};
 use super::node::{Array, Expr};
@@ -115,6 +116,7 @@ impl Lowering<'_> {
                 None
             }
             Some(expr @ Expr::Fold(_)) if !stands_alone(expr) => None,
+            Some(Expr::Formula(..)) => Some(node.own_weight()),
             Some(Expr::Const(..)) => Some(0),
             _ => Some(1),
         };
@@ -142,16 +144,17 @@ impl Lowering<'_> {
 
     /// Whether it reads a large matrix at several shifts, so that a tile finds them in its own cache.
     fn is_stencil(&self, rows: usize, len: usize) -> bool {
-        let shifts = |node: &&Array| match node.expr().as_deref() {
+        let shifts = |node: &Array| match node.expr().as_deref() {
             Some(Expr::View(source, layout)) => {
-                !layout.is_identity(source.len()) && 2 * source.len() > len
+                usize::from(!layout.is_identity(source.len()) && 2 * source.len() > len)
             }
-            _ => false,
+            Some(Expr::Formula(Formula::Stencil { taps, .. }, _)) => taps[1],
+            _ => 0,
         };
         rows >= 8 * TILE
             && len.is_multiple_of(rows)
             && len / rows >= 8 * TILE
-            && self.nodes.iter().filter(shifts).count() >= 2
+            && self.nodes.iter().map(shifts).sum::<usize>() >= 2
     }
 
     /// Square tiles. If `crossed`, 32 neighbouring work-items take 8 rows of 4 columns: both a plain

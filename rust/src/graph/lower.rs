@@ -5,6 +5,7 @@
 
 use super::columns::Frame;
 use super::fold::Fold;
+use super::formula::Formula;
 use super::layout::{Layout, Pick};
 use super::node::{Array, Expr};
 use super::plan::{Binding, Filling};
@@ -85,6 +86,8 @@ pub(super) struct Lowering<'a> {
     /// For each node.
     last_visits: Vec<Option<usize>>,
     have_grown: Vec<bool>,
+    /// It reads half of an array and that half's image, which together make one pass.
+    is_mirrored: bool,
 }
 
 impl<'a> Lowering<'a> {
@@ -96,6 +99,9 @@ impl<'a> Lowering<'a> {
             visits: Vec::with_capacity(2 * nodes.len()),
             last_visits: vec![None; nodes.len()],
             have_grown: policy::have_grown(nodes),
+            is_mirrored: nodes
+                .iter()
+                .any(|node| node.has_formula(|formula| matches!(formula, Formula::Image { .. }))),
             ..Self::default()
         }
     }
@@ -204,7 +210,8 @@ impl<'a> Lowering<'a> {
             _ => {
                 let overlaps =
                     |key: &&usize| !self.code.disjoint(&self.keys[**key], &self.keys[at.key]);
-                !policy::is_cheap_nearby(node, places.iter().filter(overlaps).count())
+                let times = places.iter().filter(overlaps).count() >> u8::from(self.is_mirrored);
+                !policy::is_cheap_nearby(node, times)
             }
         };
         if costly {
@@ -229,9 +236,12 @@ impl<'a> Lowering<'a> {
     }
 
     fn is_worth_keeping(&self, node: &Array) -> bool {
+        // Beside half a spectrum, storing a whole one would take a pass and twice the memory.
+        let is_spared = || self.is_mirrored && node.is_lean();
         !self.frugal
             && policy::is_wanted_elsewhere(node)
-            && (self.have_grown[node.place()] || policy::is_worth_storing(node, &self.stored))
+            && (self.have_grown[node.place()]
+                || (policy::is_worth_storing(node, &self.stored) && !is_spared()))
     }
 
     fn store_if_worthwhile(&mut self, node: &Array, at: &At, value: Operand) {
@@ -259,6 +269,12 @@ impl<'a> Lowering<'a> {
     }
 
     fn load(&mut self, node: &Array, at: &At) -> Operand {
+        let operands = [self.source(node, self.keys[at.key].clone()), self.code.emit(&at.index)];
+        self.code.value("$0[$1]", node.elem(), &operands)
+    }
+
+    /// The buffer of a stored node, which is to be read at an index in simplest form.
+    pub fn source(&mut self, node: &Array, read: Index) -> Operand {
         let Some(buffer) = node.stored() else {
             self.spent = true;
             return Operand::Literal(0);
@@ -275,10 +291,9 @@ impl<'a> Lowering<'a> {
             }
         };
         if bound == Operand::Buffer(0) && self.bindings[0] == Binding::Target {
-            self.reads_of_target.push(self.keys[at.key].clone());
+            self.reads_of_target.push(read);
         }
-        let index = self.code.emit(&at.index);
-        self.code.value("$0[$1]", node.elem(), &[bound, index])
+        bound
     }
 
     fn compute(&mut self, node: &Array, expr: &Expr, at: &At) -> Operand {
@@ -328,7 +343,10 @@ impl<'a> Lowering<'a> {
                 self.code.close();
                 partial.position.unwrap_or(partial.value)
             }
-            Expr::Compact { .. } | Expr::Launched(..) => unreachable!("it stands alone"),
+            Expr::Formula(formula, inputs) => self.follow(formula, inputs, node.elem(), at),
+            Expr::Compact { .. } | Expr::Launched(..) | Expr::Deferred(..) => {
+                unreachable!("it stands alone")
+            }
         }
     }
 

@@ -55,12 +55,13 @@ impl Array {
     }
 
     /// Whether an element of this boolean array is true. The same kernel stores `result`, which has as
-    /// many elements, and is real.
+    /// many elements, and cannot turn real.
     pub fn any_beside(&self, result: &Self) -> Result<bool> {
         static FIRST: Op = Op {
             yields: Yields::Boolean,
             conditional: true,
             real: "$0",
+            complex: "$0",
             integer: "$0",
             ..Op::BINARY
         };

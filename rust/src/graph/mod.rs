@@ -6,10 +6,12 @@
 
 mod build;
 mod columns;
+mod deferred;
 mod describe;
 mod evaluate;
 mod fold;
 mod forecast;
+mod formula;
 mod frames;
 mod inspect;
 mod job;
@@ -28,8 +30,10 @@ mod scalar;
 mod siblings;
 mod traits;
 
+pub use deferred::Wanted;
 pub use evaluate::{Strided, evaluate_all};
 pub use forecast::Sites;
+pub use formula::Formula;
 pub use launch::{LaunchArg, launch};
 pub use layout::{Axis, Layout, Pick, Piece, Span, Spans};
 

@@ -1,7 +1,9 @@
 //! The nodes of the graph, and walks over it.
 
+use super::deferred::Work;
 use super::fold::Fold;
 use super::forecast::Site;
+use super::formula::Formula;
 use super::launch::Launch;
 use super::layout::{Layout, Piece};
 use super::mask::Tally;
@@ -39,6 +41,8 @@ pub(super) enum Expr {
     /// The first piece whose region of these extents holds the element; else the last piece.
     Pieces(Dims, Vec<Piece>),
     Fold(Fold),
+    Formula(Formula, Inputs),
+    Deferred(Array, Work),
     /// The elements of `full` where `mask` holds.
     Compact {
         full: Array,
@@ -111,8 +115,10 @@ impl Expr {
     pub fn for_each_input(&self, mut visit: impl FnMut(&Array)) {
         match self {
             Self::Const(..) | Self::Iota => {}
-            Self::Map(_, inputs) => inputs.iter().for_each(visit),
-            Self::Cast(source, _) | Self::Narrow(source) => visit(source),
+            Self::Map(_, inputs) | Self::Formula(_, inputs) => inputs.iter().for_each(visit),
+            Self::Cast(source, _) | Self::Narrow(source) | Self::Deferred(source, _) => {
+                visit(source)
+            }
             Self::View(source, layout) => {
                 [source].into_iter().chain(layout.lists()).for_each(visit)
             }
@@ -137,8 +143,11 @@ impl Expr {
             Self::Map(op, _) => std::ptr::hash(*op, &mut hash),
             Self::Cast(_, elem) => elem.hash(&mut hash),
             Self::View(_, layout) => layout.hash(&mut hash),
+            Self::Formula(formula, _) => formula.hash(&mut hash),
             Self::Iota | Self::Narrow(_) | Self::Compact { .. } => {}
-            Self::Pieces(..) | Self::Fold(_) | Self::Launched(..) => next_serial().hash(&mut hash),
+            Self::Pieces(..) | Self::Fold(_) | Self::Launched(..) | Self::Deferred(..) => {
+                next_serial().hash(&mut hash)
+            }
         }
         inputs.iter().for_each(|input| (input.fingerprint, input.len()).hash(&mut hash));
         hash.finish()
@@ -228,6 +237,7 @@ impl Array {
     pub(super) fn own_weight(&self) -> usize {
         match self.expr().as_deref() {
             Some(Expr::Map(op, _)) => 1 + op.cost / if self.elem().is_complex() { 1 } else { 3 },
+            Some(Expr::Formula(formula, _)) => 1 + formula.cost() / 3,
             Some(Expr::Const(..)) => 0,
             _ => 1,
         }
@@ -310,7 +320,7 @@ impl Array {
         matches!(*self.state.borrow(), State::Pending(_))
     }
 
-    pub(super) fn is_held(&self) -> bool {
+    pub fn is_held(&self) -> bool {
         self.holders.get() > 0
     }
 

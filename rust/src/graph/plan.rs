@@ -152,6 +152,7 @@ impl Key {
         match expr {
             Expr::Map(op, _) => std::ptr::hash(*op, self),
             Expr::View(_, layout) => layout.hash(self),
+            Expr::Formula(formula, _) => formula.hash(self),
             Expr::Pieces(extents, pieces) => {
                 self.write_usize(pieces.len());
                 self.write_usize(extents.len());

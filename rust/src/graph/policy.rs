@@ -14,6 +14,10 @@ const SHARED_LOAD_COST: usize = 9;
 const CHEAP_COST: usize = 26;
 /// A kernel of its own also reads the inputs again.
 const KERNEL_COST: usize = 4 * LOAD_COST;
+const LIGHT_COST: usize = 8;
+const LEAN_NODES: usize = 40;
+/// Storing a shorter matrix takes no longer than launching a kernel does.
+const PATCHED_LEN: usize = 1 << 16;
 
 /// Whether computing it again is no worse than keeping it.
 pub(super) fn is_cheap(node: &Array) -> bool {
@@ -34,6 +38,36 @@ pub(super) fn is_worth_storing(node: &Array, stored: &[Array]) -> bool {
 pub(super) fn is_cheap_nearby(node: &Array, times: usize) -> bool {
     let prices = Prices { stored: &[], load: NEARBY_LOAD_COST, awaited_load: NEARBY_LOAD_COST };
     times == 0 || prices.spend(node, (KERNEL_COST / times).max(NEARBY_LOAD_COST + 2)).is_some()
+}
+
+impl Array {
+    /// Whether it is a short formula of light operations, over much less data than it would take itself.
+    pub(super) fn is_lean(&self) -> bool {
+        fn is_light(node: &Array, patience: &mut usize) -> bool {
+            let cost = match node.expr().as_deref() {
+                Some(Expr::Map(op, _)) => op.cost,
+                Some(Expr::Formula(formula, _)) => formula.cost(),
+                Some(Expr::Fold(_)) => return node.len() == 1,
+                _ => 0,
+            };
+            *patience = patience.saturating_sub(1);
+            cost <= LIGHT_COST
+                && *patience > 0
+                && node.inputs().iter().all(|input| is_light(input, patience))
+        }
+        3 * self.largest_source_bytes.get() <= 2 * self.bytes()
+            && is_light(self, &mut { LEAN_NODES })
+    }
+
+    /// Whether a small insertion had better stay pending than have all of this stored. A second does not.
+    pub fn takes_patch(&self) -> bool {
+        let is_plain = match self.expr().as_deref() {
+            None | Some(Expr::Const(..)) => false,
+            Some(Expr::Pieces(_, pieces)) => !pieces.iter().any(|piece| piece.partly_hidden),
+            Some(expr) => !stands_alone(expr),
+        };
+        is_plain && self.len() >= PATCHED_LEN && self.is_lean()
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -77,6 +111,9 @@ impl Prices<'_> {
                     Some(most.max(granted - prices.spend(&piece.value, granted)?))
                 });
                 Some(left - dearest?)
+            }
+            Expr::Formula(formula, inputs) => {
+                prices.spend(&inputs[0], budget.checked_sub(formula.cost())?)
             }
             Expr::Fold(fold) => {
                 let once = budget - prices.spend(&fold.source, budget)?;
@@ -127,7 +164,7 @@ pub(super) fn is_wanted_elsewhere(node: &Array) -> bool {
 pub(super) fn stands_alone(expr: &Expr) -> bool {
     match expr {
         Expr::Fold(fold) => fold.sharing().is_some(),
-        Expr::Compact { .. } | Expr::Launched(..) => true,
+        Expr::Compact { .. } | Expr::Launched(..) | Expr::Deferred(..) => true,
         _ => false,
     }
 }

@@ -68,6 +68,8 @@ impl Traits {
             Expr::Fold(fold) if fold.yields_position => Self::certain(Elem::U32),
             Expr::View(..) | Expr::Fold(_) | Expr::Compact { .. } => first(),
             Expr::Pieces(..) => Self::joined(inputs),
+            Expr::Formula(..) => Self::certain(Self::joined(inputs).elem),
+            Expr::Deferred(..) => Self { may_turn_real: true, ..Self::certain(first().elem) },
         };
         traits.guessed |= inputs.iter().any(|input| input.traits.get().guessed);
         if !traits.elem.is_float() || traits.elem.is_complex() {
@@ -153,6 +155,7 @@ impl Array {
             return Ok(());
         }
         for node in walk(std::slice::from_ref(self), Edges::Doubtful) {
+            node.resolve()?;
             let source = match node.expr().as_deref() {
                 Some(Expr::Narrow(source)) if node.guess.get() == Guess::Open => source.clone(),
                 _ => continue,

@@ -6,7 +6,7 @@ use crate::array::elementwise::unary;
 use crate::codegen::fixed::{Fixed, defines};
 use crate::elem::Scalar;
 use crate::error::{Error, Result};
-use crate::graph::{Array, Layout, Piece, Span, evaluate_all};
+use crate::graph::{Array, Formula, Layout, Piece, Span, evaluate_all};
 use crate::ops::functions::ABS;
 use crate::ops::operators::{SQUARED_MAGNITUDE, SUBTRACT};
 use crate::ops::reductions::{SUM, TROUGH};
@@ -15,6 +15,8 @@ use crate::runtime::{Arg, Range};
 use crate::shape::{MAX_LEN, Shape};
 
 const CONVOLVE: Fixed = Fixed("convolve", &[include_str!("convolve.cl")]);
+/// Up to this many taps are spelt out in a generated kernel, where they fuse with other work.
+const FUSED_TAPS: usize = 9;
 /// The results that one work-item makes, when there are enough to fill the device even so.
 const TILE: usize = 8;
 /// Neighbouring work-items take this many neighbouring rows.
@@ -79,6 +81,10 @@ pub fn convolve(a: &Array, b: &Array, window: Window) -> Result<Array> {
         let upright = |row: &Array| Shape::column(row.len()).map(|shape| row.reshape(shape));
         let window = Window { start: [window.start[1], 0], size: [window.size[1], 1] };
         return Ok(convolve(&upright(a)?, &upright(b)?, window)?.reshape(shape));
+    } else if b.len() <= FUSED_TAPS {
+        let Window { start, size: part } = window;
+        let formula = Formula::Stencil { extents: size(a), taps: size(b), start, size: part };
+        return Array::by_formula(formula, &[a, b], shape);
     }
     let (units, padded) = (a.device().info.compute_units, full.map(transform_len));
     let terms =

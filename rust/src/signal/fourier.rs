@@ -2,12 +2,12 @@
 //! array is real, and that of a real array is exactly symmetric.
 
 use super::plans;
-use super::symmetry::{Half, is_symmetric};
+use super::symmetry::{both_halves, completed, continued, first_half, is_symmetric};
 use crate::array::elementwise::with_number;
-use crate::error::Result;
-use crate::graph::Array;
+use crate::error::{Error, Result};
+use crate::graph::{Array, Wanted};
 use crate::ops::functions::{CONJ, REAL};
-use crate::ops::operators::MULTIPLY;
+use crate::ops::operators::{ADD, MULTIPLY, NOT_EQUAL};
 use crate::runtime::Attachment;
 use crate::runtime::vkfft::Problem;
 use crate::shape::{Dims, Shape};
@@ -16,7 +16,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 /// Beside the transform of more bytes than this, the wait for the test of symmetry is short.
-pub const LARGE_BYTES: usize = 32 << 20;
+const LARGE_BYTES: usize = 32 << 20;
 const MAX_HISTORY: usize = 256;
 
 /// For the axes and direction of each complex transform so far, whether any input was symmetric.
@@ -121,15 +121,36 @@ pub fn transform(
     if !array.settled_elem()?.is_complex() {
         return from_real(&array, axes, inverse, symmetric);
     }
-    match symmetric {
-        None => from_untested(array, axes, inverse),
-        Some(false) => of_complex(array, axes, inverse),
-        Some(true) => {
-            // Scilab then reads the first half along the last dimension.
-            let last = Half { values: &array, axes, axis: axes.chosen.ilog2() as usize };
-            from_symmetric(last.completed(array.shape())?, axes, inverse)
-        }
+    if symmetric == Some(true) {
+        // Scilab then reads the first half along the last dimension.
+        return real_part(continued(&array, axes)?, axes, inverse);
     }
+    let can_halve = axes.real_pass(false, true).is_some();
+    let axes = axes.clone();
+    let work = move |array, wanted| match (wanted, symmetric) {
+        (Wanted::RealPart, _) => real_part(array, &axes, inverse),
+        (Wanted::Whole, None) => from_untested(array, &axes, inverse),
+        (Wanted::Whole, Some(_)) => of_complex(expendable(array)?, &axes, inverse),
+    };
+    if !inverse || !can_halve {
+        return work(array, Wanted::Whole);
+    }
+    Ok(array.deferred(move |array, wanted| {
+        work(array, wanted).map_err(|error| match error {
+            Error::Host => Error::Invalid("The transform is too long for the device.".into()),
+            other => other,
+        })
+    }))
+}
+
+/// A large expression that no variable holds is computed into a buffer of its own, which the
+/// transform can then overwrite.
+fn expendable(array: Array) -> Result<Array> {
+    if array.is_held() || array.bytes() <= LARGE_BYTES || array.is_at_hand() {
+        return Ok(array);
+    }
+    let (shape, elem) = (array.shape().clone(), array.elem());
+    Ok(Array::from_buffer(array.device(), shape, elem, array.copy_as(elem)?))
 }
 
 fn scaled(values: &Array, axes: &Axes) -> Result<Array> {
@@ -141,8 +162,7 @@ fn from_real(array: &Array, axes: &Axes, inverse: bool, symmetric: Option<bool>)
         Some(word) => (word, of_real(array, axes)),
         None => is_symmetric(array, axes, || of_real(array, axes))?,
     };
-    let half = Half { values: &values?, axes, axis: axes.chosen.trailing_zeros() as usize };
-    let spectrum = half.completed(array.shape())?;
+    let spectrum = completed(&values?, axes, array.shape())?;
     let result = match (symmetric, inverse) {
         (true, _) => Array::map(&REAL, &[&spectrum])?,
         (false, true) => Array::map(&CONJ, &[&spectrum])?,
@@ -154,7 +174,21 @@ fn from_real(array: &Array, axes: &Axes, inverse: bool, symmetric: Option<bool>)
 /// Where such inputs have never been symmetric, the general transform starts before the verdict.
 fn from_untested(array: Array, axes: &Axes, inverse: bool) -> Result<Array> {
     let (history, key) = (array.device().attachment::<History>(), (axes.clone(), inverse));
-    let is_likely = history.0.borrow().get(&key) == Some(&false) && array.bytes() <= LARGE_BYTES;
+    let known = history.0.borrow().get(&key).copied();
+    if known != Some(false)
+        && axes.real_pass(false, true).is_some()
+        && array.rests_on_half_spectrum()
+    {
+        // One kernel tests it and writes the half that is needed if it passes.
+        let halves = both_halves(&array, axes)?;
+        let half = for_real_pass(&halves[0], axes, inverse)?;
+        if !Array::map(&NOT_EQUAL, &halves.each_ref())?.any_beside(&half)? {
+            history.note(key, true);
+            return to_real(half, axes, array.shape());
+        }
+    }
+    let array = expendable(array)?;
+    let is_likely = known == Some(false) && array.bytes() <= LARGE_BYTES;
     let early = || is_likely.then(|| of_complex(array.clone(), axes, inverse));
     let (symmetric, general) = is_symmetric(&array, axes, early)?;
     history.note(key, symmetric);
@@ -169,9 +203,22 @@ fn from_symmetric(array: Array, axes: &Axes, inverse: bool) -> Result<Array> {
     if axes.real_pass(false, true).is_none() {
         return Array::map(&REAL, &[&of_complex(array, axes, inverse)?]);
     }
-    let half = Half { values: &array, axes, axis: 0 }.known()?;
-    let half = if inverse { scaled(&half, axes)? } else { Array::map(&CONJ, &[&half])? };
-    to_real(&half, axes, array.shape())
+    to_real(for_real_pass(&first_half(&array, axes, 0)?, axes, inverse)?, axes, array.shape())
+}
+
+/// The real part of a transform is the transform of the symmetric part, which takes no test.
+fn real_part(array: Array, axes: &Axes, inverse: bool) -> Result<Array> {
+    if axes.real_pass(false, true).is_none() {
+        return from_symmetric(array, axes, inverse);
+    }
+    let [own, image] = both_halves(&array, axes)?.map(|half| with_number(&MULTIPLY, &half, 0.5));
+    let half = for_real_pass(&Array::map(&ADD, &[&own?, &image?])?, axes, inverse)?;
+    to_real(half, axes, array.shape())
+}
+
+/// What `to_real`, which is inverse and unscaled, must be given.
+fn for_real_pass(half: &Array, axes: &Axes, inverse: bool) -> Result<Array> {
+    if inverse { scaled(half, axes) } else { Array::map(&CONJ, &[half]) }
 }
 
 /// The forward transform: its first half if `Axes::real_pass` allows, otherwise all of it.
@@ -185,11 +232,12 @@ fn of_real(array: &Array, axes: &Axes) -> Result<Array> {
     Ok(Array::from_buffer(device, shape, elem, half))
 }
 
-/// The unscaled inverse of the half spectrum that `of_real` gives.
-fn to_real(half: &Array, axes: &Axes, shape: &Shape) -> Result<Array> {
+/// The unscaled inverse of the half spectrum that `of_real` gives. That is a new expression which
+/// nothing else has, as its buffer is overwritten.
+fn to_real(half: Array, axes: &Axes, shape: &Shape) -> Result<Array> {
     let (device, elem) = (half.device(), half.elem().real());
     let pass = axes.real_pass(elem.is_double(), true).expect("the caller has asked");
-    let values = plans::run(device, pass, &half.copy_as(half.elem())?, shape.len() * elem.bytes())?;
+    let values = plans::run(device, pass, &*half.buffer()?, shape.len() * elem.bytes())?;
     Ok(Array::from_buffer(device, shape.clone(), elem, values))
 }
 
@@ -217,7 +265,7 @@ pub fn circular_convolution(a: &Array, b: &Array) -> Result<Array> {
     let real = !a.settled_elem()?.is_complex() && !b.settled_elem()?.is_complex();
     if real && axes.real_pass(false, true).is_some() {
         let product = Array::map(&MULTIPLY, &[&of_real(a, &axes)?, &of_real(b, &axes)?])?;
-        return to_real(&scaled(&product, &axes)?, &axes, a.shape());
+        return to_real(scaled(&product, &axes)?, &axes, a.shape());
     }
     let product = [of_complex(a.clone(), &axes, false)?, of_complex(b.clone(), &axes, false)?];
     let result = of_complex(Array::map(&MULTIPLY, &product.each_ref())?, &axes, true)?;

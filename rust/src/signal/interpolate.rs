@@ -3,8 +3,9 @@
 //! All operands of a call are real, of one precision and not empty. Grids have two knots or more.
 
 use crate::codegen::fixed::{Define, Fixed, defines};
+use crate::elem::Scalar;
 use crate::error::Result;
-use crate::graph::Array;
+use crate::graph::{Array, Formula};
 use crate::runtime::{Arg, Range};
 use crate::shape::Shape;
 
@@ -32,6 +33,18 @@ pub enum Outside {
     Tangent,
 }
 
+impl Outside {
+    fn mode_and_fill(self) -> (usize, f64) {
+        match self {
+            Self::Fill(value) => (0, value),
+            Self::Clamp => (1, 0.0),
+            Self::Extend => (2, 0.0),
+            Self::Wrap => (3, 0.0),
+            Self::Tangent => (4, 0.0),
+        }
+    }
+}
+
 /// Points on grids, one of each for each dimension.
 pub struct Query<'a> {
     pub points: &'a [Array],
@@ -43,6 +56,14 @@ pub struct Query<'a> {
 
 impl Query<'_> {
     pub fn multilinear(&self, values: &Array, nearest: bool) -> Result<Array> {
+        if let ([points], [knots], false) = (self.points, self.grids, nearest)
+            && values.len() == knots.len()
+        {
+            knots.buffer()?;
+            let (mode, fill) = self.outside.mode_and_fill();
+            let inputs = [points, knots, values, &points.scalar_like(Scalar::real(fill))];
+            return Array::by_formula(Formula::Curve { mode }, &inputs, self.shape.clone());
+        }
         let axes = self.points.iter().zip(self.grids).cycle().take(MAX_RANK);
         let inputs: Vec<_> =
             axes.flat_map(|(points, grid)| [points, grid]).chain([values]).collect();
@@ -77,13 +98,7 @@ impl Query<'_> {
         let inputs = inputs.iter().map(|input| input.buffer()).collect::<Result<Vec<_>>>()?;
         let results =
             (0..outputs).map(|_| device.alloc(len * elem.bytes())).collect::<Result<Vec<_>>>()?;
-        let (mode, fill) = match self.outside {
-            Outside::Fill(value) => (0, value),
-            Outside::Clamp => (1, 0.0),
-            Outside::Extend => (2, 0.0),
-            Outside::Wrap => (3, 0.0),
-            Outside::Tangent => (4, 0.0),
-        };
+        let (mode, fill) = self.outside.mode_and_fill();
         let (points, mut sizes) = (self.points[0].len(), [0; 10]);
         let given =
             [points, len / points, mode].into_iter().chain(self.grids.iter().map(Array::len));

@@ -1,12 +1,10 @@
 //! Hermitian symmetry, `x(k) == conj(x(-k))`: the test for it, and spectra that have it exactly.
 
 use super::fourier::Axes;
-use crate::array::elementwise::with_number;
 use crate::codegen::fixed::{Fixed, defines};
 use crate::error::Result;
-use crate::graph::{Array, Axis, Layout, Pick, Piece, Span};
+use crate::graph::{Array, Formula, Layout, Piece, Span, Spans};
 use crate::ops::functions::CONJ;
-use crate::ops::operators::{ADD, MULTIPLY};
 use crate::runtime::{Arg, Mailbox, Range};
 use crate::shape::{Shape, strides};
 
@@ -37,58 +35,39 @@ pub fn is_symmetric<T>(
     Ok((found[0] != stamp, outcome))
 }
 
-/// A spectrum of which the positions up to the middle of one axis are known.
-pub struct Half<'a> {
-    pub values: &'a Array,
-    pub axes: &'a Axes,
-    pub axis: usize,
+/// The whole of a spectrum, exactly symmetric, of which `half` has at least the positions up to the
+/// middle of the first transformed dimension. It costs no pass of its own.
+pub fn completed(half: &Array, axes: &Axes, shape: &Shape) -> Result<Array> {
+    let formula = Formula::Hermitian { dims: axes.dims.clone(), chosen: axes.chosen };
+    Array::by_formula(formula, &[half], shape.clone())
 }
 
-impl Half<'_> {
-    /// The known positions alone.
-    pub fn known(&self) -> Result<Array> {
-        self.slab(0, self.axes.dims[self.axis] / 2 + 1, false)
-    }
+/// The positions up to the middle of one dimension.
+pub fn first_half(array: &Array, axes: &Axes, axis: usize) -> Result<Array> {
+    let mut dims = axes.dims.clone();
+    dims[axis] = dims[axis] / 2 + 1;
+    let layout = Layout::strided(0, dims.iter().copied().zip(strides(&axes.dims)));
+    array.view(Shape::new(&dims)?, layout)
+}
 
-    /// The whole spectrum, exactly symmetric. It is a view, and costs no pass of its own.
-    pub fn completed(&self, shape: &Shape) -> Result<Array> {
-        let (dims, len) = (&self.axes.dims, self.axes.dims[self.axis]);
-        let piece = |start, count, value| {
-            let span =
-                |k| if k == self.axis { Span::run(start, count) } else { Span::whole(dims[k]) };
-            Piece { spans: (0..dims.len()).map(span).collect(), value, partly_hidden: false }
-        };
-        let (between, mut pieces) = ((len - 1) / 2, Vec::new());
-        if between > 0 {
-            pieces.push(piece(1, between, self.slab(1, between, false)?));
-            pieces.push(piece(len - between, between, self.slab(1, between, true)?));
-        }
-        // The first and the middle position are their own images, but only up to rounding.
-        for at in [0, len / 2].into_iter().take(2 - len % 2) {
-            let halved = |image| with_number(&MULTIPLY, &self.slab(at, 1, image)?, 0.5);
-            pieces.push(piece(at, 1, Array::map(&ADD, &[&halved(false)?, &halved(true)?])?));
-        }
-        Array::assemble(shape.clone(), dims.clone(), pieces)
-    }
+/// What symmetry would put in the first `rows` of each column.
+fn conjugate_image(array: &Array, axes: &Axes, rows: usize) -> Result<Array> {
+    let formula = Formula::Image { dims: axes.dims.clone(), chosen: axes.chosen, rows };
+    let shape = Shape::new(&[rows, array.len() / axes.dims[0]])?;
+    Array::map(&CONJ, &[&Array::by_formula(formula, &[array], shape)?])
+}
 
-    /// Some positions along the axis, or what symmetry puts at the opposite ones.
-    fn slab(&self, start: usize, count: usize, image: bool) -> Result<Array> {
-        let (mut dims, mut offset) = (self.axes.dims.clone(), 0);
-        dims[self.axis] = self.values.len() / (dims.iter().product::<usize>() / dims[self.axis]);
-        let steps: Vec<_> = strides(&dims).collect();
-        dims[self.axis] = count;
-        let mut axes = Vec::new();
-        for (k, (&len, &stride)) in dims.iter().zip(&steps).enumerate() {
-            offset += if k == self.axis { start as i64 * stride } else { 0 };
-            axes.push(if image && self.axes.is_chosen(k) {
-                offset += (len as i64 - 1) * stride;
-                let pick = if k == self.axis { Pick::Each } else { Pick::Turned(len - 1) };
-                Axis { len, stride: -stride, pick }
-            } else {
-                Axis::new(len, stride)
-            });
-        }
-        let slab = self.values.view(Shape::new(&dims)?, Layout::new(offset, axes))?;
-        if image { Array::map(&CONJ, &[&slab]) } else { Ok(slab) }
-    }
+/// The first half along the first dimension, and what symmetry would put there.
+pub fn both_halves(array: &Array, axes: &Axes) -> Result<[Array; 2]> {
+    Ok([first_half(array, axes, 0)?, conjugate_image(array, axes, axes.dims[0] / 2 + 1)?])
+}
+
+/// The array with what symmetry gives beyond the middle of the last transformed dimension.
+pub fn continued(array: &Array, axes: &Axes) -> Result<Array> {
+    let (dims, axis) = (&axes.dims, axes.chosen.ilog2() as usize);
+    let mut spans: Spans = dims.iter().copied().map(Span::whole).collect();
+    spans[axis].count = dims[axis] / 2 + 1;
+    let known = Piece { spans, value: first_half(array, axes, axis)?, partly_hidden: false };
+    let rest = Piece::background(dims, conjugate_image(array, axes, dims[0])?);
+    Array::assemble(array.shape().clone(), dims.clone(), vec![known, rest])
 }
