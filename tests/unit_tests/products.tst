@@ -70,3 +70,20 @@ on_posed_device("plain", [
 "else check_error(""gpuArray(A)*A"", ""install libclblast1""); end"
 "check_on_device(""r = P([1 2; 3 4])*[1; 2]"");"
 ], "LD_LIBRARY_PATH=" + folder + ":" + getenv("LD_LIBRARY_PATH", ""));
+
+// Products with two short dimensions fuse with their factors and readers, and so do small ones.
+thin = [
+"X = floor(9*rand(8209, 7)) - 4; C = floor(9*rand(7, 6)); w = floor(3*rand(8209, 1));"
+"check_on_device([""d = P(X) - ones(8209, 1)*P(C(:, 1)''''); r = list(d*C, d''''*(d.*repmat(P(w), 1, 7)))"""
+"""r = P(X); r(:, 2) = sum((abs(r)*C).^2, 2)"""
+"""r = list(sum(P(X)*C), P(X'''')*P(X(:, 1:2)), (P(X)*C)(5:9, :))""], 0);"
+"[x, c, l] = (gpuArray(X), gpuArray(C), gpuArray(X));"
+"assert_checkequal(cost_of(""l(:, 2) = sum(((x - 1)*c).^2, 2); gpuSync(l)"").launches, 1);"
+"cost = cost_of(""gpuSync((x - 1)''''*(2*x + 1))"");"
+"assert_checktrue(cost.launches <= 2 & cost.used < 8209);"];
+execstr(thin);
+check_in_single("r = list(P(X)*C, P(X)''*P(X))", 0);
+check_on_device("x = sqrt(P(X(:, 1:2).^2 .* sign(X(:, 1:2)))); r = list(x*C(1:2, 1:2), x''*x)", 1e-13);
+if ~thorough then on_posed_device("weak", thin); end
+s = gpuArray(S);
+assert_checkequal(cost_of("gpuSync(abs(3*s*s'' + 1))").launches, 1);

@@ -202,6 +202,12 @@ impl Array {
         self.folded(Fold::new(reduction, self, inner, len), shape)
     }
 
+    /// The second stage of a fold whose chunks a kernel has written as the columns of this matrix.
+    pub fn join_chunks(&self, reduction: &'static Reduction, shape: Shape) -> Self {
+        let fold = Fold::new(reduction, self, shape.len(), self.len() / shape.len());
+        self.folded(Fold { is_second_stage: true, ..fold }, shape)
+    }
+
     /// As `fold`, of all the elements.
     pub fn fold_all(&self, reduction: &'static Reduction) -> Self {
         self.fold(reduction, 1, self.len(), Shape::scalar())

@@ -12,7 +12,7 @@ use crate::codegen::{Index, Operand, Scope};
 use rustc_hash::FxHasher;
 use std::hash::{Hash, Hasher};
 
-const MAX_COLUMNS: usize = 9;
+pub(super) const MAX_COLUMNS: usize = 9;
 /// Shorter columns are rather the growing record of a loop.
 const MIN_COLUMN_LEN: usize = 16;
 /// A bound on the `own_weight` of all that is spelt out.
@@ -34,7 +34,7 @@ fn column_len_of(node: &Array) -> Option<usize> {
         Expr::View(source, layout) if layout.repeats(source.len()) => {
             Some(source.len()).filter(|&len| are_few_columns(node.len(), len) && !is_cheap(source))
         }
-        _ => None,
+        _ => node.thin_column_len(),
     }
 }
 
@@ -98,6 +98,7 @@ impl Lowering<'_> {
         let rows = lens.find(|&rows| are_few_columns(len, rows))?;
         let spelt = |node: &Array| match node.expr().as_deref() {
             Some(Expr::Pieces(..)) => 1,
+            Some(Expr::Fold(fold)) if fold.thin_rows == Some(rows) => 2 * fold.source.len() / rows,
             _ => node.own_weight() * (node.len() / rows).clamp(1, MAX_COLUMNS),
         };
         (self.nodes.iter().map(spelt).sum::<usize>() <= MAX_SPELT_WEIGHT).then_some(rows)
@@ -143,7 +144,9 @@ impl Lowering<'_> {
 
     pub fn spells_out(&self, fold: &Fold) -> bool {
         fold.len <= MAX_COLUMNS
-            && self.frame_of_rows().is_some_and(|frame| frame.items == fold.inner)
+            && self
+                .frame_of_rows()
+                .is_some_and(|frame| frame.items == fold.thin_rows.unwrap_or(fold.inner))
     }
 
     pub fn fold_columns(&mut self, fold: &Fold, at: &At) -> Operand {

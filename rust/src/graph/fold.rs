@@ -29,6 +29,8 @@ pub(super) struct Fold {
     pub positions: Option<Array>,
     /// A copy of those results, if they make a single one.
     pub mailbox: Option<Rc<Mailbox>>,
+    /// The long dimension, if it is a thin product.
+    pub thin_rows: Option<usize>,
 }
 
 /// How a kernel of its own shares out a fold. The reduced dimension is cut into `chunks`; each
@@ -42,6 +44,8 @@ pub(super) struct Sharing {
     pub output_lanes: usize,
     pub chunks: usize,
     pub chunk_len: usize,
+    /// Each work-item holds all the outputs.
+    pub is_thin: bool,
 }
 
 impl Fold {
@@ -56,6 +60,7 @@ impl Fold {
             is_second_stage: false,
             positions: None,
             mailbox: None,
+            thin_rows: None,
         }
     }
 
@@ -74,7 +79,8 @@ impl Fold {
             if device.info.is_cpu { self.inner == 1 || self.len <= 64 } else { self.inner >= 32 };
         let serial = self.len <= if self.is_second_stage { FEW_CHUNKS } else { SHORT_LEN }
             || (busy && coalesced && self.len <= 256);
-        (!serial).then(|| Sharing::new(device, self.inner, self.len, outputs))
+        let shared = || Sharing::new(device, self.inner, self.len, outputs);
+        (!serial).then(|| self.thin_sharing().unwrap_or_else(shared))
     }
 }
 
@@ -91,6 +97,7 @@ impl Sharing {
             output_lanes,
             chunks: len.div_ceil(chunk_len),
             chunk_len,
+            is_thin: false,
         }
     }
 

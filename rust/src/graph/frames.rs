@@ -26,6 +26,9 @@ impl Lowering<'_> {
             Task::Reduce(sharing, required) => {
                 self.required.extend(required.cloned());
                 let folds: Vec<_> = roots.iter().filter_map(Array::as_fold).collect();
+                if sharing.is_thin {
+                    return self.fold_thin(sharing, &folds[0]);
+                }
                 self.fold_chunks(roots[0].device(), sharing, &folds)
             }
             Task::Write { target, elem, places } => {
@@ -38,6 +41,11 @@ impl Lowering<'_> {
 
     fn scatter(&mut self, roots: &[Array], target: Operand, elem: Elem, places: &Layout) -> Range {
         let (at, range) = self.open_map(&roots[0], places.len(), true);
+        if self.nodes.iter().any(|node| node.thin_column_len() == Some(places.len()))
+            && self.column_len(places.len()) == Some(places.len())
+        {
+            self.enter_rows(&at.index, places.len());
+        }
         let written = self.value_as(&roots[0], &at, elem);
         let place = Index { movable: true, ..self.locate(places, &at) };
         self.write(target, &place, written);

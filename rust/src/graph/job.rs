@@ -217,7 +217,8 @@ fn is_too_large(lowering: &Lowering, device: &Device) -> bool {
 fn halfway(nodes: &[Array], roots: &[Array]) -> Result<Array> {
     let is_step =
         |node: &&Array| !node.inputs().is_empty() && (roots.len() > 1 || !node.is(&roots[0]));
-    let steps: Vec<_> = nodes.iter().filter(is_step).collect();
+    let steps: Vec<_> =
+        nodes.iter().filter(is_step).filter(|node| !node.is_among_terms()).collect();
     let middle = steps.get(steps.len() / 2).copied().cloned();
     middle.ok_or_else(|| {
         Error::Invalid("The operation needs more kernel arguments than the device allows.".into())

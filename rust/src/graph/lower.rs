@@ -204,6 +204,9 @@ impl<'a> Lowering<'a> {
         let costly = match expr {
             Expr::Const(..) | Expr::Iota => return None,
             _ if policy::stands_alone(expr) => return Some("it takes a kernel of its own"),
+            Expr::Fold(fold) if self.cannot_spell(node, fold) => {
+                return Some("it takes a kernel of its own");
+            }
             // A view computes nothing: its source is judged in its turn.
             Expr::View(..) if !node.is_awaited() => return None,
             _ if at.visits == Visits::Repeatedly => !policy::is_cheap(node),

@@ -28,6 +28,7 @@ mod plan;
 mod policy;
 mod scalar;
 mod siblings;
+mod thin;
 mod traits;
 
 pub use deferred::Wanted;
@@ -39,3 +40,4 @@ pub use layout::{Axis, Layout, Pick, Piece, Span, Spans};
 
 pub use node::{Array, Held, IndexFacts, WeakArray};
 pub use pinning::Pinning;
+pub use thin::{FEW_TERMS, is_thin};

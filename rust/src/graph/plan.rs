@@ -162,6 +162,7 @@ impl Key {
             Expr::Fold(fold) => {
                 std::ptr::hash(fold.reduction, self);
                 (fold.inner, fold.len, fold.yields_position, fold.is_second_stage).hash(self);
+                self.write_usize(fold.thin_rows.unwrap_or(0));
             }
             _ => {}
         }

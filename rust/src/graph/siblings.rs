@@ -22,6 +22,7 @@ pub(super) fn with_siblings(first: &Array, others: &[Array]) -> Vec<Array> {
     let kind = first.kind();
     let (most, variables) = match kind {
         Kind::Map(_) => (MAX_MAPS, variables_beside(first)),
+        Kind::Fold(sharing) if sharing.is_thin => (1, Vec::new()),
         _ => (MAX_FOLDS, Vec::new()),
     };
     let is_small = matches!(kind, Kind::Map(..=SMALL_LEN));

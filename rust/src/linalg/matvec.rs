@@ -4,7 +4,6 @@
 //! would also read the vector again for each row, which takes as long as the matrix does.
 
 use super::gemm::Block;
-use crate::array::reduce::{Along, reduce};
 use crate::codegen::fixed::{Fixed, defines};
 use crate::error::Result;
 use crate::graph::Array;
@@ -43,5 +42,6 @@ pub(super) fn multiply(alpha: f64, a: Block, along_k: bool, m: usize, x: &Array)
             if elem.is_single() { Arg::value(&single) } else { Arg::value(&alpha) },
         ],
     )?;
-    reduce(&SUM, &Array::from_buffer(device, shape, elem, sums), Along::Axis(1))
+    let sums = Array::from_buffer(device, shape, elem, sums);
+    Ok(if k <= chunk_len { sums } else { sums.join_chunks(&SUM, Shape::new(&[m, 1])?) })
 }

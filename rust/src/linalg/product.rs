@@ -10,7 +10,7 @@ use crate::array::elementwise::{multiply, through_doubles, unary};
 use crate::array::reduce::{Along, accumulate};
 use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result};
-use crate::graph::{Array, Layout, Strided};
+use crate::graph::{Array, FEW_TERMS, Layout, Strided, is_thin};
 use crate::ops::functions::{COMPLEX, CONJ, IMAG, REAL};
 use crate::ops::operators::{MULTIPLY, NEGATE};
 use crate::ops::reductions::SUM;
@@ -18,8 +18,8 @@ use crate::runtime::Buffer;
 use crate::shape::{MAX_LEN, Shape};
 use std::rc::Rc;
 
-/// With no more terms than this, an element costs less to compute than to store and read back.
-const FEW_TERMS: usize = 4;
+/// With no more terms than these, in an element and in all, a product takes less time than a launch.
+const SMALL_TERMS: [usize; 2] = [16, 1 << 20];
 
 /// From this many rows, columns and elements on, a matrix times a vector has a kernel of its own.
 const STREAMED_FROM: [usize; 3] = [8, 1024, 1 << 20];
@@ -41,9 +41,23 @@ fn product_of_floats(a: &Array, b: &Array) -> Result<Array> {
     let elem = a.elem().promote(b.elem());
     let elem = if elem == Elem::Bool { precision_of(a) } else { elem };
     let (a, b) = (a.cast(elem), b.cast(elem));
+    // Complex terms, rounded one by one, would not leave `a'*a` Hermitian.
+    let is_real = !a.elem().is_complex() && !b.elem().is_complex();
+    let is_small = is_real && k <= SMALL_TERMS[0] && m * n * k <= SMALL_TERMS[1];
+    let may_be_thin = is_real && !is_ones(&a) && !is_ones(&b);
     if let Some(column) = streamed(&a, &b)? {
         Ok(column.reshape(shape))
-    } else if (m == 1 || n == 1 || k <= FEW_TERMS) && m * n * k <= MAX_LEN {
+    } else if m * n * k > MAX_LEN {
+        blocked(&a, &b)
+    } else if may_be_thin && is_thin(a.device(), k, [m, n]) {
+        Ok(terms(&a, &b, true)?.sum_thin(0, shape))
+    } else if may_be_thin && is_thin(a.device(), m, [k, n]) {
+        // Every row would compute all of it again.
+        if !b.is_at_hand() {
+            b.buffer()?;
+        }
+        Ok(terms(&a, &b, false)?.sum_thin(2, shape))
+    } else if m == 1 || n == 1 || k <= FEW_TERMS || is_small {
         Ok(fused(&a, &b)?.reshape(shape))
     } else {
         blocked(&a, &b)
@@ -77,6 +91,21 @@ fn fused(a: &Array, b: &Array) -> Result<Array> {
     let (m, k, n) = (a.shape().rows(), a.shape().columns(), b.shape().columns());
     let k_first =
         if n == 1 { m == 1 || a.lies_transposed() } else { m == 1 && !b.lies_transposed() };
+    let terms = terms(a, b, k_first)?;
+    if k == 1 {
+        Ok(terms)
+    } else {
+        accumulate(&SUM, &terms, Along::Axis(if k_first { 0 } else { 2 }))
+    }
+}
+
+fn is_ones(factor: &Array) -> bool {
+    !factor.elem().is_complex() && factor.as_constant().is_some_and(|value| value.parts().0 == 1.0)
+}
+
+/// As an array of `k` x `m` x `n` if `k_first`, and otherwise of `m` x `n` x `k`.
+fn terms(a: &Array, b: &Array, k_first: bool) -> Result<Array> {
+    let (m, k, n) = (a.shape().rows(), a.shape().columns(), b.shape().columns());
     let order = if k_first { [2, 0, 1] } else { [0, 1, 2] };
     let dims = order.map(|axis| [m, n, k][axis]);
     let spread = |factor: &Array, strides: [usize; 3]| {
@@ -84,19 +113,10 @@ fn fused(a: &Array, b: &Array) -> Result<Array> {
         factor.view(Shape::new(&dims)?, Layout::strided(0, axes))
     };
     let (left, right) = (|| spread(a, [1, 0, m]), || spread(b, [0, k, 1]));
-    let is_ones = |factor: &Array| {
-        !factor.elem().is_complex()
-            && factor.as_constant().is_some_and(|value| value.parts().0 == 1.0)
-    };
-    let terms = match (is_ones(a), is_ones(b)) {
-        (true, _) => right()?,
-        (_, true) => left()?,
-        _ => multiply(&left()?, &right()?)?,
-    };
-    if k == 1 {
-        Ok(terms)
-    } else {
-        accumulate(&SUM, &terms, Along::Axis(if k_first { 0 } else { 2 }))
+    match (is_ones(a), is_ones(b)) {
+        (true, _) => right(),
+        (_, true) => left(),
+        _ => multiply(&left()?, &right()?),
     }
 }
 
