@@ -143,3 +143,44 @@ assert_checkequal(cost_of("x = G \ H").launches, 5);
 G = chol(gpuArray(S));
 assert_checkequal(cost_of("x = G \ H").launches, 4);
 check_on_device("f = chol(P(S)); r = list(inv(f), f \ B, f \ (B + %i), f'' \ B); f(2, 1) = 1; r($+1) = f \ B", 1e-10);
+
+// A Hermitian matrix goes to Cholesky's method, and to LU if that fails or one element differs.
+Y = W'*W; Y = Y + Y';
+N = S; N(2, 30) = N(2, 30) + 1;
+I = S; I(36, 37) = 500; I(37, 36) = 500;
+for M = ["S", "Y", "N", "I", "(Y + Y.'' + %i*S)"]
+    check_on_device("r = list(P(" + M + ") \ B, inv(P(" + M + ")))", 1e-10);
+end
+check_anywhere(["r = P(D''*D) \ B"; "r = inv(P(ones(S)))"]);
+[G, F] = (gpuArray(S), gpuArray(N));
+assert_checkequal(gpuGet(inv(G)), gpuGet(inv(gpuArray(S)))');
+assert_checkequal(cost_of("x = F \ H").launches, 12);
+
+// A factor that the program holds is used, and so are those of a matrix that comes a third time.
+G = gpuArray(S); f = chol(G);
+assert_checkequal(cost_of("x = G \ H").launches, 7);
+cost = cost_of("x = F \ H; clear x");
+assert_checkequal([cost.used, cost_of("x = F \ H").launches], [0 5]);
+gpuTrim();
+assert_checkequal(gpuStats().cached, 0);
+check_on_device([
+    "a = P(A); r = list(a \ B, a \ B, a \ (2*B), inv(a)); a(3, 4) = 9; r($+1) = a \ B"
+    "s = P(Y); f = chol(s); r = list(s \ B, inv(s)); f(1, 2) = 7; r($+1) = s \ B"
+    "s = P(N); f = chol(s); r = s \ B"
+], 1e-10);
+
+// Up to 32 rows, each of these is one launch, which reads slices and transposes where they lie.
+forms = "a = P(A)(1:k, k:-1:1); s = P(S)(1:k, 1:k); b = P(T)(:, 1:k); " + ..
+    "r = list(a \ b'', b / a, a'' \ B(1:k, :), inv(a), det(a), chol(s), chol(triu(s)), inv(chol(s)))";
+check_on_device("k = " + ["2"; "7"; "32"] + "; " + forms, 1e-10);
+check_in_single("k = 7; " + forms, 5e-3);
+check_on_device("k = 7; A = Z; S = Y; T = W; " + forms, 1e-10);
+check_on_device(["r = P(A(1:5, 1:5)) \ sin((1:5)''*(1:3001))"; "r = P(1e200*A(1:5, 1:5)) \ B(1:5, :)"], 1e-10);
+G = gpuArray(S);
+for code = ["chol(G(1:7, 1:7))", "inv(G(2:8, 1:7)'')", "det(G(1:7, 1:7))", "G(1:7, 1:7) \ H(1:7, :)", "G(:, 1:7) / G(1:7, 1:7)"]
+    assert_checkequal(cost_of("x = " + code).launches, 1);
+end
+for M = ["[1 2; 2 4]", "zeros(3, 3)", "[1 %nan; 0 1]", "[%inf 0; 0 1]", "[1 %inf; 0 1]", "-eye(2, 2)", "[1 1; 1 1+%eps]"]
+    check_anywhere("M = P(" + M + "); r = " + ["M \ ones(size(M, 1), 1)"; "inv(M)"; "det(M)"; "chol(M)"]);
+end
+check_anywhere("r = P([2 1; 1 3]) \ [ones(2, 600), [1; %nan]]");

@@ -1,8 +1,10 @@
 //! The Cholesky factorisation, by recursion on the columns.
 
 use super::kernels::{Launcher, group_size, source};
-use super::matrix::{ABOVE, BELOW, DIAGONAL, Matrix, TRANSPOSE, halfway};
-use super::survey::Survey;
+use super::known::facts_of;
+use super::matrix::{ABOVE, BELOW, CONJUGATE, DIAGONAL, Matrix, TRANSPOSE, halfway};
+use super::small;
+use super::survey::{Survey, is_positive_pivot};
 use crate::codegen::fixed::{Fixed, defines};
 use crate::error::{Result, require};
 use crate::graph::Array;
@@ -17,15 +19,26 @@ const ROW_BYTES: usize = 512;
 
 /// The upper factor, from the upper triangle of `a`.
 pub fn cholesky(a: &Array) -> Result<Array> {
+    if small::takes(a)? {
+        return small::cholesky(a);
+    }
     // The lower triangle is the one whose panels are read in whole cache lines.
-    let work = Matrix::of(a)?.copy(BELOW | DIAGONAL | TRANSPOSE)?;
+    let (_, upper, survey) =
+        factors_in(Matrix::of(a)?.copy(BELOW | DIAGONAL | TRANSPOSE | CONJUGATE)?)?;
+    let upper = upper.into_array()?;
+    facts_of(a).borrow_mut().cholesky = Some(upper.downgrade());
+    facts_of(&upper).borrow_mut().survey = Some(survey);
+    Ok(upper)
+}
+
+/// The lower and the upper factor from the lower triangle of `work`, which becomes the upper, and
+/// a survey of that.
+pub fn factors_in(work: Matrix) -> Result<(Matrix, Matrix, Survey)> {
     let lower = lower_factor(&work)?;
-    work.assign(&lower, ABOVE | DIAGONAL | TRANSPOSE, None)?;
-    // A pivot that is only rounding error might have had either sign.
-    let noise = 2.0 * (work.rows as f64).sqrt() * work.epsilon();
+    work.assign(&lower, ABOVE | DIAGONAL | TRANSPOSE | CONJUGATE, None)?;
     let survey = Survey::of(&work)?;
-    require(survey.all(|column| column.on.powi(2) > noise * column.squares))?;
-    work.into_array().inspect(|factor| survey.remember(factor))
+    require(survey.all(|column| is_positive_pivot(&work, column.on.powi(2), column.squares)))?;
+    Ok((lower, work, survey))
 }
 
 /// Destroys `work`. Only the lower triangles count; if there is no factor, its diagonal has 0 or NaN.

@@ -2,6 +2,7 @@
 
 use super::kernels::{Launcher, group_size, source};
 use super::matrix::{ABOVE, BELOW, DIAGONAL, GATHER, Matrix, SCATTER, UNIT, WHOLE};
+use super::small;
 use super::survey::{check_pivots, finite_sum};
 use crate::codegen::fixed::{Fixed, defines};
 use crate::error::Result;
@@ -81,7 +82,7 @@ pub fn lu(a: &Array, with_permutation: bool) -> Result<Vec<Array>> {
     lower.assign(&factors, BELOW | UNIT | placing, Some(&order))?;
     let mut results = vec![lower, factors.row_range(0..rank).copy(ABOVE | DIAGONAL)?];
     if with_permutation {
-        let permutation = Matrix { elem: a.elem.real(), ..a.clone() }.blank(a.rows, a.rows)?;
+        let permutation = Matrix::new(&a.device, a.elem.real(), a.rows, a.rows)?;
         permutation.assign(&permutation, UNIT | GATHER, Some(&order))?;
         results.push(permutation);
     }
@@ -92,6 +93,9 @@ pub fn lu(a: &Array, with_permutation: bool) -> Result<Vec<Array>> {
 
 /// Complex numbers whose product is the determinant.
 pub fn determinant_factors(a: &Array) -> Result<Vec<(f64, f64)>> {
+    if small::takes(a)? {
+        return small::determinant_factors(a);
+    }
     let Lu { factors, order } = Lu::of(&Matrix::of(a)?)?;
     check_pivots(&factors, factors.rows, 0.0)?;
     let mut pivots = factors.diagonal()?;

@@ -54,15 +54,8 @@ impl Matrix {
 
     /// Both in their common type.
     pub fn pair(a: &Array, b: &Array) -> Result<[Self; 2]> {
-        let elem = a.settled_elem()?.promote(b.settled_elem()?);
-        let convert = |array: &Array| match array.cast(elem) {
-            cast if cast.elem() == elem => Self::of(&cast),
-            real => {
-                let (shape, buffer) = (real.shape().clone(), real.copy_as(elem)?);
-                Self::of(&Array::from_buffer(real.device(), shape, elem, buffer))
-            }
-        };
-        Ok([convert(a)?, convert(b)?])
+        let [a, b] = in_common_type(a, b)?;
+        Ok([Self::of(&a)?, Self::of(&b)?])
     }
 
     /// This must be the first columns of a matrix from `blank`.
@@ -71,11 +64,15 @@ impl Matrix {
         Ok(Array::from_buffer(&self.device, shape, self.elem, self.buffer))
     }
 
-    /// A new matrix of the same type and undefined content.
+    /// Its content is undefined.
+    pub fn new(device: &Rc<Device>, elem: Elem, rows: usize, cols: usize) -> Result<Self> {
+        let buffer = Rc::new(device.alloc(Shape::new(&[rows, cols])?.len() * elem.bytes())?);
+        Ok(Self { device: device.clone(), elem, buffer, offset: 0, ld: rows, rows, cols })
+    }
+
+    /// A new matrix of the same type.
     pub fn blank(&self, rows: usize, cols: usize) -> Result<Self> {
-        let len = Shape::new(&[rows, cols])?.len();
-        let buffer = Rc::new(self.device.alloc(len * self.elem.bytes())?);
-        Ok(Self { buffer, offset: 0, ld: rows, rows, cols, ..self.clone() })
+        Self::new(&self.device, self.elem, rows, cols)
     }
 
     pub fn identity(&self, rows: usize, cols: usize) -> Result<Self> {
@@ -103,7 +100,7 @@ impl Matrix {
     }
 
     pub fn epsilon(&self) -> f64 {
-        if self.elem.is_single() { f32::EPSILON.into() } else { f64::EPSILON }
+        epsilon(self.elem)
     }
 
     /// Numbers below this come near enough to underflow for their sums to lose digits.
@@ -191,6 +188,21 @@ impl Matrix {
     fn block(&self) -> Block<'_> {
         Block { buffer: &self.buffer, offset: self.offset, ld: self.ld }
     }
+}
+
+pub fn epsilon(elem: Elem) -> f64 {
+    if elem.is_single() { f32::EPSILON.into() } else { f64::EPSILON }
+}
+
+pub fn in_common_type(a: &Array, b: &Array) -> Result<[Array; 2]> {
+    let elem = a.settled_elem()?.promote(b.settled_elem()?);
+    let convert = |array: &Array| match array.cast(elem) {
+        cast if cast.elem() == elem => Ok(cast),
+        real => real
+            .copy_as(elem)
+            .map(|buffer| Array::from_buffer(real.device(), real.shape().clone(), elem, buffer)),
+    };
+    Ok([convert(a)?, convert(b)?])
 }
 
 /// Where to cut `len` in two, at a multiple of `unit`.

@@ -9,10 +9,13 @@ mod cholesky;
 mod covariance;
 mod divide;
 mod exponential;
+mod factored;
 mod householder;
 mod kernels;
+mod known;
 mod lu;
 mod matrix;
+mod small;
 mod survey;
 mod triangular;
 

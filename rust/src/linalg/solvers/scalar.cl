@@ -23,7 +23,7 @@ typedef REAL R;
 #if IS_COMPLEX
 static inline T from_real(R x) { return (T)(x, (R)0); }
 static inline R real_part(T z) { return z.x; }
-static inline bool is_real(T z) { return z.y == 0; }
+static inline R imaginary_part(T z) { return z.y; }
 static inline T conjugate(T z) { return (T)(z.x, -z.y); }
 static inline R squared(T z) { return z.x * z.x + z.y * z.y; }
 static inline R magnitude(T z) { return COMPLEX(abs)(z); }
@@ -36,7 +36,7 @@ static inline T times(T a, T b) { return COMPLEX(mul)(a, b); }
 #else
 static inline T from_real(R x) { return x; }
 static inline R real_part(T x) { return x; }
-static inline bool is_real(T x) { return true; }
+static inline R imaginary_part(T x) { return 0; }
 static inline T conjugate(T x) { return x; }
 static inline R squared(T x) { return x * x; }
 static inline R magnitude(T x) { return fabs(x); }
@@ -46,4 +46,5 @@ static inline T plus_product(T c, T a, T b) { return c + a * b; }
 static inline T times(T a, T b) { return a * b; }
 #endif
 
+static inline bool is_real(T z) { return imaginary_part(z) == 0; }
 static inline T minus_product(T c, T a, T b) { return plus_product(c, -a, b); }
