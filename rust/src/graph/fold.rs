@@ -127,7 +127,7 @@ impl Sharing {
             group = WIDE_GROUP;
         }
         let lanes = (group / side_by_side).min(len.div_ceil(4).next_power_of_two());
-        let (blocks, steps) = (outputs.div_ceil(group / lanes), len / lanes);
+        let (blocks, steps) = (outputs.div_ceil(group / lanes), len.div_ceil(lanes));
         // A second stage is a launch, which takes as long as a few dozen steps.
         let chunks =
             match (GROUPS_PER_UNIT * units * device.group_size() / group / blocks).min(steps) {
