@@ -180,6 +180,8 @@ G = gpuArray(S);
 for code = ["chol(G(1:7, 1:7))", "inv(G(2:8, 1:7)'')", "det(G(1:7, 1:7))", "G(1:7, 1:7) \ H(1:7, :)", "G(:, 1:7) / G(1:7, 1:7)"]
     assert_checkequal(cost_of("x = " + code).launches, 1);
 end
+assert_checkequal(cost_of("x = inv(chol(G(1:7, 1:7)))").launches, 1);
+check_anywhere("f = chol(P(diag([1 1e-20]))); r = list(inv(f), inv(f))");
 for M = ["[1 2; 2 4]", "zeros(3, 3)", "[1 %nan; 0 1]", "[%inf 0; 0 1]", "[1 %inf; 0 1]", "-eye(2, 2)", "[1 1; 1 1+%eps]"]
     check_anywhere("M = P(" + M + "); r = " + ["M \ ones(size(M, 1), 1)"; "inv(M)"; "det(M)"; "chol(M)"]);
 end

@@ -1,6 +1,7 @@
 //! What is known of the matrices that were factored last, for a program that solves with them again.
 
 use super::factored::Factored;
+use super::matrix::Matrix;
 use super::survey::Survey;
 use crate::graph::{Array, WeakArray};
 use crate::runtime::Attachment;
@@ -17,6 +18,8 @@ pub struct Facts {
     /// Factors take as much memory as the matrix, so they are kept only once it has come back.
     pub was_factored: bool,
     pub factors: Option<Factored>,
+    /// With the condition number, until it is asked for.
+    pub inverse: Option<(Matrix, f64)>,
 }
 
 /// The latest last.
@@ -29,7 +32,10 @@ impl Attachment for Known {
     }
 
     fn cached_bytes(&self) -> usize {
-        let bytes = |facts: &Facts| facts.factors.as_ref().map_or(0, Factored::capacity);
+        let bytes = |facts: &Facts| {
+            facts.factors.as_ref().map_or(0, Factored::capacity)
+                + facts.inverse.as_ref().map_or(0, |(inverse, _)| inverse.buffer.capacity())
+        };
         self.0.borrow().iter().map(|(_, facts)| bytes(&facts.borrow())).sum()
     }
 }

@@ -1,6 +1,7 @@
 // Factors a matrix of up to ORDER rows in local memory, and solves with it. Every group factors it,
 // and then each work-item takes whole right-hand sides, the columns of the identity first.
-// With `definite`, no row is moved and x gets the Cholesky factor of the upper triangle.
+// With `definite`, no row is moved, b gets the Cholesky factor of the upper triangle, and it is
+// that which is solved with.
 //
 // `report` gets the fields below for each column, and then for each group whether it left a value
 // that is not finite.
@@ -8,13 +9,15 @@
 enum { SIZE, INVERSE_SIZE, FACTOR_SIZE, PIVOT, IMAGINARY_PIVOT, FIELDS };
 
 #define EACH_ROW(i) UNROLL for (int i = 0; i < ORDER; i++)
-#define EACH_CELL LOOP for (int i = t % ORDER, c = t / ORDER; c < ORDER; c += GROUP / ORDER)
+#define RUN 8
+#define CELLS ((ORDER * ORDER + GROUP - 1) / GROUP)
+#define EACH_CELL UNROLL for (int q = 0, i = t % ORDER, c = t / ORDER; q < CELLS; q++, c += GROUP / ORDER) if (c < ORDER)
 #define AT(place, i, j) (place.at + (i) * place.down + (j) * place.across)
 
 typedef struct { int at, down, across; } Place;
 typedef struct { Place a, b, x; int n, sides, unwritten, definite; } Sizes;
 
-KERNEL solve_small(global const T *a, global const T *b, global T *x, global R *report, Sizes s) {
+KERNEL solve_small(global const T *a, global T *b, global T *x, global R *report, Sizes s) {
     local T m[ORDER][ORDER + 1], scales[ORDER];
     local int order[ORDER], spoilt;
     int t = get_local_id(0), group = get_group_id(0);
@@ -33,12 +36,16 @@ KERNEL solve_small(global const T *a, global const T *b, global T *x, global R *
 
     LOOP for (int j = 0; j < s.n; j++) {
         int chosen = j;
-        T pivot = s.definite ? from_real(real_part(m[j][j])) : m[j][j];
-#pragma unroll 4
-        for (int i = j + 1; i < (s.definite ? 0 : s.n); i++) {
-            if (pivot_size(m[j][i]) > pivot_size(pivot)) pivot = m[j][i], chosen = i;
+        R greatest = pivot_size(m[j][j]);
+        // The rows past the last hold zeros, which never win.
+        LOOP for (int first = j / RUN * RUN; first < (s.definite ? 0 : s.n); first += RUN) {
+            UNROLL for (int k = 0, i = first; k < RUN; k++, i++) {
+                R size = pivot_size(m[j][i]);
+                bool wins = (i > j) & (size > greatest);
+                greatest = wins ? size : greatest, chosen = wins ? i : chosen;
+            }
         }
-        T scale = reciprocal(pivot);
+        T pivot = s.definite ? from_real(real_part(m[j][j])) : m[j][chosen], scale = reciprocal(pivot);
         SYNC;
         if (t < s.n) {
             T lowered = m[t][j];
@@ -50,16 +57,19 @@ KERNEL solve_small(global const T *a, global const T *b, global T *x, global R *
             m[j][j] = pivot, scales[j] = scale, moved = chosen != j;
         }
         SYNC;
-        EACH_CELL if (min(i, c) > j && max(i, c) < s.n) m[c][i] = minus_product(m[c][i], times(m[j][i], scale), m[c][j]);
+        // All is read before any is written, so that the reads overlap.
+        T updated[CELLS];
+        EACH_CELL updated[q] = minus_product(m[c][i], times(m[j][i], scale), m[c][j]);
+        EACH_CELL if (min(i, c) > j && max(i, c) < s.n) m[c][i] = updated[q];
         SYNC;
     }
-    EACH_CELL {
-        if (i > c) m[c][i] = times(m[c][i], scales[c]);
-        if (s.definite && max(i, c) < s.n) {
-            R root = sqrt(real_part(m[i][i]));
-            x[AT(s.x, i, c)] = i < c ? m[c][i] / root : from_real(i == c ? root : 0);
-        }
+    R root = sqrt(real_part(m[t % ORDER][t % ORDER]));
+    SYNC;
+    LOOP for (int i = t % ORDER, c = t / ORDER; max(i, c) < s.n; c += GROUP / ORDER) {
+        if (s.definite) b[i + c * s.n] = m[c][i] = i < c ? m[c][i] / root : from_real(i == c ? root : 0);
+        else if (i > c) m[c][i] = times(m[c][i], scales[c]);
     }
+    if (s.definite && t < s.n) scales[t] = from_real(1 / root);
     SYNC;
     if (reports) {
         R factor_size = 0;

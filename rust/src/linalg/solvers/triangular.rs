@@ -13,6 +13,9 @@ const LARGE_GROUP: usize = 384;
 /// Up to this many right-hand sides, a product would save less than its launch costs.
 const FEW_SIDES: usize = 16;
 
+/// With more right-hand sides than groups that run at once, a group takes several.
+const GROUPS_PER_UNIT: usize = 4;
+
 /// Which part of a square matrix is read.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Triangle {
@@ -56,7 +59,9 @@ impl Triangle {
             true => (small, small, 4),
             false => (large, large.next_power_of_two() / 2, ahead / 2),
         };
-        let defines = defines![BLOCK = block, AHEAD = ahead, RUN = run];
+        let is_many = a.rows <= small && b.cols > GROUPS_PER_UNIT * a.device.info.compute_units;
+        let (sides, ahead) = if is_many { (ahead / 2, ahead / 2) } else { (1, ahead) };
+        let defines = defines![BLOCK = block, AHEAD = ahead, RUN = run, SIDES = sides];
         let kernel = Launcher::new(&SUBSTITUTE, a, group, &defines)?;
         for done in (0..a.rows).step_by(block) {
             let rows = a.rows - done;
@@ -66,9 +71,12 @@ impl Triangle {
             let starts = [a.offset + first * a.ld, b.offset, x.offset].map(|at| at + first);
             let unit = usize::from(self == Self::UnitLower);
             kernel.run(
-                row_groups * b.cols,
+                row_groups * b.cols.div_ceil(sides),
                 &[&a.buffer, &b.buffer, &x.buffer],
-                &[starts[0], a.ld, starts[1], b.ld, starts[2], x.ld, rows, step, unit, row_groups],
+                &[
+                    starts[0], a.ld, starts[1], b.ld, starts[2], x.ld, rows, step, unit,
+                    row_groups, b.cols,
+                ],
             )?;
         }
         Ok(())
