@@ -154,3 +154,20 @@ for k = 1:length(steps)
     if steps(k).kind == "kernel" then written = steps(k); end
 end
 assert_checkequal(list(written.name, written.bytes), list("copy [in place]", 2 * 30 * 8));
+
+// A value read from other columns is computed, and stored, by the kernel that writes a column.
+sweep = "for j = 2:20, e = max(e - 1, X(:, j - 1)) - X(:, j - 1) / 3; X(:, j) = X(:, j) + e; end";
+[X, e] = (gpuArray(rand(30, 20)), gpuArray(rand(30, 1)));
+assert_checkequal(cost_of("X = X + 0; gpuSync(X); " + sweep).launches, 20);
+check_on_device("X = P(matrix(1:600, 30, 20)); e = X(:, 1); " + [sweep + "; r = list(X, e)"
+    "a = X(:, 2); b = X(3, :); c = X(:, 4:5) + 1; X(:, 4) = 0; X(2, :) = a(1:20)''; X(3, :) = -1; X(:, 2) = 7; r = list(X, a, b, c, e)"
+    "L = list(); for j = 1:20, L(j) = X(:, j); X(:, 21 - j) = L(j) + j; end; r = list(X, L)"]);
+
+// A column of a sort's order has no position twice, so writing by it takes one launch.
+[sorted, order] = gsort(X, "r");
+assert_checkequal(cost_of("Y = X + 0; gpuSync(Y); Y(order(:, 3), 2) = e").launches, 2);
+check_on_device("X = P(sin(matrix(1:600, 30, 20))); [s, k] = gsort(X, ""r""); X(k(:, 2), 1) = s(:, 1); X(k(20:49), 3) = 1:30; X(k(2, :), 4) = (1:20)''; r = X");
+
+// A small selection that is read again and again is gathered once.
+check_on_device("x = P(sin(1:999)); v = x(x > 0.9); w = 2 * v; r = []; for k = 1:5, r = [r, sum(v(w > 1.8 + k / 30)), sum(v + w)]; end; x(x > 0.9) = v + 1; r = [r, x]");
+check_on_device("[v, k] = max(P([1 %nan 3; %nan %nan %nan; 2 2 -1]) + 0, ""c""); r = v + k");

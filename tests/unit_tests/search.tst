@@ -39,3 +39,15 @@ check_anywhere([
 // One launch counts and one lists.
 x = gpuArray(A);
 assert_checkequal(cost_of("k = find(x > 0.5)").launches, 2);
+
+// On a GPU, a loop over the classes of some labels sorts them once.
+on_posed_device("discrete", [
+"labels = modulo((1:5000)'' .^ 2, 23) - 2; labels([5 9 11]) = [%nan 2.5 300]; X = sin(labels * 0 + (1:5000)'') * [1 2];"
+"each = ""L = P(labels); Y = P(X); r = list(); for k = [-2:21, 2.5, 255, 300], "";"
+"check_on_device(each + [""r($+1) = find(L == k); end""; ""r($+1) = Y(k == L, :); end""; ""r($+1) = sum(Y(L == k, 2)); end"""
+"    ""[i, j] = find(matrix(L, 50, -1) == k, 3); r($+1) = [i, j]; Y(find(L == k), 1) = k; end; r($+1) = Y""]);"
+"check_on_device(""L = int16(P(labels)); r = list(); for k = 0:9, r($+1) = find(L == k); end"");"
+"check_on_device(""L = P(labels) + %i * (labels > 9); r = list(); for k = 0:19, r($+1) = find(L == k); end"");"
+"L = gpuArray(labels); for k = 0:5, find(L == k); end"
+"assert_checkequal(cost_of(""for k = 6:20, n = length(find(L == k)); end"").launches, 0);"
+"clear L ans; assert_checkequal(gpuStats().used, 0);"]);

@@ -46,7 +46,7 @@ fn extract_by_mask(source: &Array, indices: &[Written]) -> Result<Option<Array>>
     {
         return Ok(None);
     }
-    let count @ 2.. = mask.count()? else { return Ok(None) };
+    let count @ 2.. = source.before_reading(|| mask.count())? else { return Ok(None) };
     if let [index] = indices {
         return source.compact(mask, linear_shape(source.shape(), index, count)?).map(Some);
     }

@@ -73,7 +73,7 @@ pub fn position(reduction: &'static Reduction, array: &Array, along: Along) -> R
 pub fn as_indices(positions: &Array, bound: usize) -> Array {
     let indices = positions.cast(Elem::F64);
     let facts =
-        positions.index_facts.get().unwrap_or(IndexFacts { bound, tight: false, distinct: false });
+        positions.index_facts.get().unwrap_or(IndexFacts { bound, tight: false, distinct_run: 1 });
     indices.index_facts.set(Some(facts));
     indices
 }

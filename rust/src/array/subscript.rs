@@ -150,11 +150,12 @@ impl Subscript {
             known => IndexFacts {
                 bound: greatest_position(list)?,
                 tight: true,
-                distinct: known.is_some_and(|facts| facts.distinct),
+                distinct_run: known.map_or(1, |facts| facts.distinct_run),
             },
         };
         list.index_facts.set(Some(facts));
-        let positions = Positions::Listed { list: list.uncast(), distinct: facts.distinct };
+        let positions =
+            Positions::Listed { list: list.uncast(), distinct: facts.distinct_run >= list.len() };
         Ok(Self { positions, count: list.len(), bound: facts.bound })
     }
 }

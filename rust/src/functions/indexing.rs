@@ -9,6 +9,7 @@ use crate::array::subscript::Written;
 use crate::elem::Elem;
 use crate::error::{Error, Result};
 use crate::notice;
+use crate::order::classes;
 use crate::runtime::{Attachment, Device};
 use smallvec::SmallVec;
 use std::cell::Cell;
@@ -68,7 +69,9 @@ fn extraction(call: &mut Call) -> Result<Outputs> {
     if last == 0 {
         return gpu(source);
     }
-    let part = extract(&source, &written(&call.args[..last])?)?;
+    let indices = written(&call.args[..last])?;
+    indices.iter().filter_map(Written::gpu_mask).try_for_each(classes::look_up)?;
+    let part = extract(&source, &indices)?;
     if part.len() != 1 {
         return Output::collapsed(part).only();
     }

@@ -6,6 +6,7 @@ use crate::array::reduce::{as_indices, coordinates, count_true, nonzero};
 use crate::error::{Error, Result};
 use crate::graph::Layout;
 use crate::linalg::sparse::Sparse;
+use crate::order::classes;
 use crate::shape::Shape;
 
 pub fn rows() -> Vec<Function> {
@@ -26,6 +27,7 @@ fn find(call: &mut Call) -> Result<Outputs> {
     if array.elem().is_int() && call.outputs > 1 {
         return Err(Error::Host);
     }
+    classes::look_up(&array)?;
     let mask = truth(&array)?.recall();
     let count = if array.len() == 0 { 0 } else { mask.count()?.min(most) };
     if count == 0 {

@@ -142,16 +142,16 @@ impl Array {
         } else if !layout.covers(self.len()) {
             self.settle_guesses()?;
         }
+        let facts = self.index_facts.get().map(|facts| {
+            let distinct_run =
+                if layout.stays_within(facts.distinct_run) { shape.len() } else { 1 };
+            IndexFacts { tight: false, distinct_run, ..facts }
+        });
         let view = match self.as_constant() {
             Some(value) => Self::constant(&self.device, shape, value, self.elem()),
             None => Self::pending(&self.device, shape, Expr::View(self.clone(), layout)),
         };
-        let facts = self.index_facts.get();
-        view.index_facts.set(facts.map(|facts| IndexFacts {
-            tight: false,
-            distinct: false,
-            ..facts
-        }));
+        view.index_facts.set(facts);
         Ok(view)
     }
 

@@ -175,7 +175,7 @@ fn rewrite(node: &Array) -> Result<()> {
         launch.run(node.device())?;
     } else if node.len() == 0 {
         node.store(Rc::new(node.device.alloc(0)?));
-    } else if let Some((full, mask)) = node.as_compact() {
+    } else if let Some((full, mask)) = node.selection() {
         node.redefine(Expr::View(full, mask.selected()?));
     } else if let [source] = &node.inputs()[..] {
         node.store(source.buffer()?);

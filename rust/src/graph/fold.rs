@@ -64,6 +64,13 @@ impl Fold {
         }
     }
 
+    /// Whether the two differ at most in giving the value or its position.
+    pub fn is_twin_of(&self, other: &Self) -> bool {
+        self.source.is(&other.source)
+            && std::ptr::eq(self.reduction, other.reduction)
+            && (self.inner, self.len) == (other.inner, other.len)
+    }
+
     /// Whether the results of its chunks also go to a mailbox, for the host to combine.
     pub fn is_posted(&self, sharing: Sharing) -> bool {
         sharing.outputs == 1 && self.reduction.on_host.is_some() && !self.yields_position

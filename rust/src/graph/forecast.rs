@@ -48,6 +48,14 @@ impl Array {
         self.site.borrow_mut().take_if(|_| temporary && is_first).map(|site| site.key)
     }
 
+    /// Runs `work` as if the running call had yet to read it, because its result will.
+    pub fn before_reading<T>(&self, work: impl FnOnce() -> T) -> T {
+        let reads = self.reads.replace(self.reads.get().saturating_sub(1));
+        let result = work();
+        self.reads.set(reads);
+        result
+    }
+
     /// To be called when Scilab has let go of it.
     pub fn note_release(&self) {
         let Some(site) = self.site.borrow_mut().take_if(|_| !self.is_held()) else { return };

@@ -1,6 +1,7 @@
 //! Where the elements of a view, or of a piece of a matrix, lie.
 
 use super::Array;
+use crate::codegen::{Builder, Index, Operand};
 use smallvec::SmallVec;
 
 /// Which position along an axis its coordinate `k` stands for.
@@ -92,6 +93,28 @@ impl Layout {
             Axis { len: first, stride: 1, pick: Pick::Each },
             Axis { stride: 0, pick: Pick::Each, .. },
         ] if first == len)
+    }
+
+    /// Whether it takes each element at most once, and all from one of the runs of this length.
+    pub(super) fn stays_within(&self, run: usize) -> bool {
+        let [Axis { len, stride, pick: Pick::Each }] = self.axes[..] else { return false };
+        stride != 0
+            && self.offset / run as i64 == (self.offset + stride * (len as i64 - 1)) / run as i64
+    }
+
+    /// Whether the two surely have no element in common.
+    pub(super) fn is_apart_from(&self, other: &Self) -> bool {
+        let mut code = Builder::default();
+        let [own, others] = [self, other].map(|layout| {
+            let mut index = Index { offset: layout.offset, ..Index::default() };
+            for (number, axis) in (0..).zip(&layout.axes) {
+                let reach =
+                    if let Pick::Listed { bound, .. } = axis.pick { bound } else { axis.len };
+                index.add(&code.index(Operand::Literal(number), reach), axis.stride);
+            }
+            index
+        });
+        code.disjoint(&own, &others)
     }
 
     /// The length of the first axis, if neighbours in the source lie along a later one.

@@ -88,6 +88,8 @@ pub(super) struct Lowering<'a> {
     have_grown: Vec<bool>,
     /// It reads half of an array and that half's image, which together make one pass.
     is_mirrored: bool,
+    /// The loops so far that found a position, each with the key and scope of its element.
+    extremes: Vec<(Fold, usize, Scope, Partial)>,
 }
 
 impl<'a> Lowering<'a> {
@@ -337,20 +339,36 @@ impl<'a> Lowering<'a> {
             Expr::Pieces(extents, pieces) => self.choose(node.elem(), extents, pieces, at),
             Expr::Fold(fold) if self.spells_out(fold) => self.fold_columns(fold, at),
             Expr::Fold(fold) => {
-                let partial = self.start_fold(fold);
-                let len = self.code.word(fold.len);
-                self.code.statement("#pragma unroll 4", &[]);
-                let step = self.code.open("for (uint $# = 0; $# < $0; $#++) {", &[len]);
-                let step = self.code.index(step, fold.len);
-                self.fold_element(fold, partial, at, &step);
-                self.code.close();
-                partial.position.unwrap_or(partial.value)
+                let partial = self.fold_serially(fold, at);
+                partial.position.filter(|_| fold.yields_position).unwrap_or(partial.value)
             }
             Expr::Formula(formula, inputs) => self.follow(formula, inputs, node.elem(), at),
             Expr::Compact { .. } | Expr::Launched(..) | Expr::Deferred(..) => {
                 unreachable!("it stands alone")
             }
         }
+    }
+
+    /// One loop gives both results of `[value, position] = max(...)`.
+    fn fold_serially(&mut self, fold: &Fold, at: &At) -> Partial {
+        let is_known = |known: &&(Fold, usize, Scope, Partial)| {
+            known.0.is_twin_of(fold) && known.1 == at.key && self.code.is_open(known.2)
+        };
+        if let Some(known) = self.extremes.iter().find(is_known) {
+            return known.3;
+        }
+        let mut folds = self.nodes.iter().filter_map(Array::as_fold);
+        let twin = folds.find(|other| other.yields_position && other.is_twin_of(fold));
+        let fold = twin.as_ref().unwrap_or(fold);
+        let partial = self.start_fold(fold);
+        let len = self.code.word(fold.len);
+        self.code.statement("#pragma unroll 4", &[]);
+        let step = self.code.open("for (uint $# = 0; $# < $0; $#++) {", &[len]);
+        let step = self.code.index(step, fold.len);
+        self.fold_element(fold, partial, at, &step);
+        self.code.close();
+        self.extremes.extend(twin.map(|twin| (twin, at.key, self.code.scope(), partial)));
+        partial
     }
 
     fn flag(&mut self, node: &Array, wrong: Operand) {

@@ -19,18 +19,36 @@ use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 const REMEMBERED_MASKS: usize = 8;
+const FEW_READS: u32 = 2;
 
-pub(super) struct Tally {
+#[derive(Default)]
+struct Known {
+    tally: OnceCell<Tally>,
+    positions: OnceCell<Array>,
+}
+
+struct Tally {
     count: usize,
     sharing: Sharing,
     chunk_counts: Rc<Buffer>,
-    positions: OnceCell<Array>,
 }
 
 #[derive(Default)]
 struct Counted(RefCell<Vec<WeakArray>>);
 
 impl Attachment for Counted {}
+
+impl Counted {
+    fn find(&self, mask: &Array) -> Option<Array> {
+        self.0.borrow().iter().filter_map(WeakArray::upgrade).find(|known| known.is_same_mask(mask))
+    }
+
+    fn add(&self, mask: &Array) {
+        let mut masks = self.0.borrow_mut();
+        masks.truncate(REMEMBERED_MASKS - 1);
+        masks.insert(0, mask.downgrade());
+    }
+}
 
 const POSITIONS: Fixed = Fixed("positions", &[include_str!("positions.cl")]);
 
@@ -42,16 +60,18 @@ impl Array {
 
     /// This boolean array, or an equal one that is counted already.
     pub fn recall(&self) -> Self {
-        let counted = self.device.attachment::<Counted>();
-        let masks = counted.0.borrow();
-        let equal =
-            masks.iter().filter_map(WeakArray::upgrade).find(|mask| mask.is_same_mask(self));
-        equal.unwrap_or_else(|| self.clone())
+        self.device.attachment::<Counted>().find(self).unwrap_or_else(|| self.clone())
     }
 
     /// How many elements of this boolean array, which is not empty, are true.
     pub fn count(&self) -> Result<usize> {
-        Ok(self.recall().tally()?.count)
+        let mask = self.recall();
+        let known = mask.memo::<Known>();
+        known.positions.get().map_or_else(|| Ok(mask.tally(&known)?.count), |list| Ok(list.len()))
+    }
+
+    pub fn is_counted(&self) -> bool {
+        self.device.attachment::<Counted>().find(self).is_some()
     }
 
     /// Whether an element of this boolean array is true. The same kernel stores `result`, which has as
@@ -78,30 +98,36 @@ impl Array {
         };
         let counts = self.device.collect::<u32>(&mailbox, sharing.chunks)?;
         let count = counts.iter().sum::<u32>() as usize;
-        Ok(Tally { count, sharing, chunk_counts, positions: OnceCell::new() })
+        Ok(Tally { count, sharing, chunk_counts })
     }
 
-    fn tally(&self) -> Result<Rc<Tally>> {
-        if let Some(tally) = self.tally.borrow().clone() {
+    fn tally<'a>(&self, known: &'a Known) -> Result<&'a Tally> {
+        if let Some(tally) = known.tally.get() {
             return Ok(tally);
         }
-        let tally = Rc::new(self.count_storing(self)?);
-        self.tally.replace(Some(tally.clone()));
-        let counted = self.device.attachment::<Counted>();
-        let mut masks = counted.0.borrow_mut();
-        masks.truncate(REMEMBERED_MASKS - 1);
-        masks.insert(0, self.downgrade());
-        Ok(tally)
+        let tally = self.count_storing(self)?;
+        self.device.attachment::<Counted>().add(self);
+        Ok(known.tally.get_or_init(|| tally))
+    }
+
+    /// Takes what `positions` is to give.
+    pub fn note_positions(&self, positions: Self) {
+        let (bound, distinct_run) = (self.len(), positions.len());
+        positions.index_facts.set(Some(IndexFacts { bound, tight: false, distinct_run }));
+        let known = self.memo::<Known>();
+        if known.positions.set(positions).is_ok() && known.tally.get().is_none() {
+            self.device.attachment::<Counted>().add(self);
+        }
     }
 
     /// The one-based positions of the true elements, as a `U32` column.
     pub fn positions(&self) -> Result<Self> {
         let mask = self.recall();
-        let tally = mask.tally()?;
-        if let Some(positions) = tally.positions.get() {
+        let known = mask.memo::<Known>();
+        if let Some(positions) = known.positions.get() {
             return Ok(positions.clone());
         }
-        let device = &self.device;
+        let (device, tally) = (&self.device, mask.tally(&known)?);
         let listed = device.alloc(tally.count * Elem::U32.bytes())?;
         if tally.count > 0 {
             let group = if device.info.is_cpu { 1 } else { device.group_size() };
@@ -117,12 +143,8 @@ impl Array {
             device.launch(&kernel, Range::groups(tally.sharing.chunks, group), &args)?;
         }
         let positions = Self::from_buffer(device, Shape::column(tally.count)?, Elem::U32, listed);
-        positions.index_facts.set(Some(IndexFacts {
-            bound: self.len(),
-            tight: false,
-            distinct: true,
-        }));
-        Ok(tally.positions.get_or_init(|| positions).clone())
+        mask.note_positions(positions.clone());
+        Ok(positions)
     }
 
     /// The layout that takes the elements under this mask.
@@ -143,8 +165,14 @@ impl Array {
         Ok(Self::pending(&self.device, shape, Expr::Compact { full, mask }))
     }
 
-    /// The whole array and the mask, while this is still a pending selection from it.
+    /// As `selection`, unless it is a small part that Scilab keeps reading, and so is better gathered.
     pub fn as_compact(&self) -> Option<(Self, Self)> {
+        self.selection()
+            .filter(|(full, _)| self.reads.get() <= FEW_READS || 4 * self.len() > full.len())
+    }
+
+    /// The whole array and the mask, while this is still a pending selection from it.
+    pub(super) fn selection(&self) -> Option<(Self, Self)> {
         match &*self.expr()? {
             Expr::Compact { full, mask } => Some((full.clone(), mask.clone())),
             _ => None,

@@ -6,13 +6,14 @@ use super::forecast::Site;
 use super::formula::Formula;
 use super::launch::Launch;
 use super::layout::{Layout, Piece};
-use super::mask::Tally;
+
 use super::traits::{Guess, Traits};
 use crate::elem::{Elem, Scalar};
 use crate::ops::Op;
 use crate::runtime::{Buffer, Device};
 use crate::shape::{Dims, Shape};
 use smallvec::SmallVec;
+use std::any::Any;
 use std::cell::{Cell, OnceCell, Ref, RefCell};
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::rc::{Rc, Weak};
@@ -67,7 +68,8 @@ pub struct IndexFacts {
     pub bound: usize,
     /// Some value equals the bound.
     pub tight: bool,
-    pub distinct: bool,
+    /// No two values are equal within any of the runs of this length that it divides into.
+    pub distinct_run: usize,
 }
 
 pub struct Node {
@@ -102,7 +104,7 @@ pub struct Node {
     place: Cell<u32>,
     /// Of a small stored node whose elements are read one by one.
     pub(super) host_copy: OnceCell<Box<[u8]>>,
-    pub(super) tally: RefCell<Option<Rc<Tally>>>,
+    memo: OnceCell<Rc<dyn Any>>,
     pub index_facts: Cell<Option<IndexFacts>>,
 }
 
@@ -191,7 +193,7 @@ impl Array {
             mark: Cell::new(0),
             place: Cell::new(0),
             host_copy: OnceCell::new(),
-            tally: RefCell::default(),
+            memo: OnceCell::new(),
             index_facts: Cell::new(None),
         }))
     }
@@ -310,6 +312,11 @@ impl Array {
     /// Its place in the latest walk that met it.
     pub(super) fn place(&self) -> usize {
         self.place.get() as usize
+    }
+
+    /// What has been found out about its values. There is one type of that for masks, and one for numbers.
+    pub fn memo<T: Any + Default>(&self) -> Rc<T> {
+        self.memo.get_or_init(|| Rc::new(T::default())).clone().downcast().unwrap_or_default()
     }
 
     pub fn downgrade(&self) -> WeakArray {

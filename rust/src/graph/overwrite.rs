@@ -3,12 +3,15 @@
 use super::Layout;
 use super::evaluate::evaluate_all;
 use super::job;
-use super::node::{Array, State};
+use super::node::{Array, Edges, Expr, State, walk};
 use super::plan::Task;
 use crate::elem::Elem;
 use crate::error::Result;
 use crate::runtime::Buffer;
 use std::rc::Rc;
+
+/// Each insertion looks at them all.
+const MAX_SLICES: usize = 16;
 
 impl Array {
     /// This array with `value` written at `places`. Equal places must get equal values, and
@@ -26,24 +29,52 @@ impl Array {
         // An operand as large as the target may be the target itself, under another shape.
         let smaller =
             [value].into_iter().chain(places.lists()).all(|operand| operand.len() < self.len());
-        let reusable = last_use && smaller && elem == self.elem() && self.detach_readers()?;
-        let buffer = if reusable { self.buffer()? } else { Rc::new(self.copy_as(elem)?) };
-        write(&buffer, elem, places, value)?;
-        if reusable {
-            self.state.replace(State::Spent);
-        }
-        Ok(Self::from_buffer(&self.device, self.shape.clone(), elem, buffer))
+        let is_free = last_use && smaller && elem == self.elem();
+        let heir = if is_free { self.hand_down(places)? } else { None };
+        let Some(heir) = heir else {
+            let buffer = Rc::new(self.copy_as(elem)?);
+            write(&buffer, elem, places, value)?;
+            return Ok(Self::from_buffer(&self.device, self.shape.clone(), elem, buffer));
+        };
+        write(&heir.buffer()?, elem, places, value)?;
+        self.state.replace(State::Spent);
+        Ok(heir)
     }
 
-    /// Computes the pending values that variables hold and that read this array, unless copying
-    /// it is cheaper. Returns whether its buffer is then its own.
-    fn detach_readers(&self) -> Result<bool> {
-        let readers = self.held_readers();
+    /// A node that has this one's buffer, and its pending slices that lie apart from `places`. The other
+    /// readers that variables hold are computed. `None` if copying is cheaper, or the buffer is shared.
+    fn hand_down(&self, places: &Layout) -> Result<Option<Self>> {
+        let mut users = self.users();
+        let mut slices = Vec::new();
+        if users.len() <= MAX_SLICES {
+            users.retain(|user| match user.expr().as_deref() {
+                Some(Expr::View(source, layout))
+                    if source.is(self)
+                        && layout.lists().next().is_none()
+                        && layout.is_apart_from(places) =>
+                {
+                    slices.push((user.clone(), layout.clone()));
+                    false
+                }
+                _ => true,
+            });
+        }
+        let mut readers = walk(&users, Edges::Users);
+        readers.retain(|reader| reader.is_held());
+        readers.reverse();
+        drop(users);
         if self.is_held() || readers.iter().map(Self::len).sum::<usize>() >= self.len() {
-            return Ok(false);
+            return Ok(None);
         }
         evaluate_all(&readers)?;
-        Ok(self.stored().is_some_and(|buffer| Rc::strong_count(&buffer) == 2))
+        let Some(buffer) = self.stored().filter(|buffer| Rc::strong_count(buffer) == 2) else {
+            return Ok(None);
+        };
+        let heir = Self::from_buffer(&self.device, self.shape.clone(), self.elem(), buffer);
+        for (slice, layout) in slices.into_iter().filter(|slice| slice.0.is_pending()) {
+            slice.redefine(Expr::View(heir.clone(), layout));
+        }
+        Ok(Some(heir))
     }
 
     /// The elements in a new buffer, dense and column-major, that the caller may write to.

@@ -2,6 +2,7 @@
 //! sorting and binning. Each has fixed kernels, specialised by element type.
 
 pub mod bins;
+pub mod classes;
 mod merge;
 mod radix;
 pub mod scan;

@@ -1,13 +1,13 @@
 //! Sorting a byte at a time, which on a GPU beats merging once the lines are long.
 
 use super::scan::{Running, scan};
-use super::sort::{Buffers, Lines};
+use super::sort::{Buffers, Direction, Lines};
 use crate::array::reduce::Along;
 use crate::codegen::fixed::{Fixed, defines, fitting_group};
 use crate::elem::Elem;
 use crate::error::Result;
-use crate::graph::Array;
-use crate::runtime::{Arg, Buffer, Range};
+use crate::graph::{Array, Layout};
+use crate::runtime::{Arg, Buffer, Device, Range};
 use crate::shape::Shape;
 
 const SOURCE: &[&str] = &[include_str!("radix.cl")];
@@ -19,15 +19,45 @@ const LEVELS_PER_PASS: usize = 2;
 /// With fewer elements than this for each compute unit and pass, the launches take longer than that.
 const LEAST_PER_UNIT: usize = 1 << 13;
 
+pub(super) fn suits(device: &Device) -> bool {
+    !device.info.is_cpu && device.group_size() >= 16
+}
+
 /// Whether it beats so many levels of merging. On 2^24 doubles the two were level.
 pub(super) fn pays(lines: &Lines, levels: usize) -> bool {
     let (device, passes) = (lines.device, lines.elem.bytes());
     let least = LEAST_PER_UNIT * passes * device.info.compute_units;
-    let suits = !device.info.is_cpu && device.group_size() >= 16 && passes <= 4;
-    suits && levels > LEVELS_PER_PASS * passes && lines.len * lines.count >= least
+    suits(device)
+        && passes <= 4
+        && levels > LEVELS_PER_PASS * passes
+        && lines.len * lines.count >= least
 }
 
 pub(super) fn sort(lines: &Lines, input: &Buffer) -> Result<Buffers> {
+    let first = pass(lines, 0, [input; 2])?.0;
+    (1..lines.elem.bytes())
+        .try_fold(first, |sorted, byte| Ok(pass(lines, byte, sorted.each_ref())?.0))
+}
+
+/// The one-based positions of these bytes in rising order, and how many are at most each value.
+pub(super) fn sort_bytes(bytes: &Array) -> Result<(Array, Array)> {
+    let (device, input, len) = (bytes.device(), bytes.buffer()?, bytes.len());
+    let lines = Lines {
+        device,
+        elem: Elem::U8,
+        len,
+        count: 1,
+        direction: Direction::Rising,
+        indexed: true,
+    };
+    let ([_, places], ends) = pass(&lines, 0, [&input; 2])?;
+    let tiles = (ends.len() / DIGITS) as i64;
+    let ends = ends.view(Shape::column(DIGITS)?, Layout::strided(tiles - 1, [(DIGITS, tiles)]))?;
+    Ok((Array::from_buffer(device, Shape::column(len)?, Elem::U32, places), ends))
+}
+
+/// Also gives the running sums of the digits' counts.
+fn pass(lines: &Lines, byte: usize, [values, places]: [&Buffer; 2]) -> Result<(Buffers, Array)> {
     let Lines { device, elem, len, count, .. } = *lines;
     // Beside an element and a word for each of its run, a work-item has its share of the tables.
     let group = fitting_group(device, device.group_size(), RUN * (elem.bytes() + 4) + 10);
@@ -38,15 +68,14 @@ pub(super) fn sort(lines: &Lines, input: &Buffer) -> Result<Buffers> {
     let range = Range::groups(count * tiles_per_line, group);
     let shape = Shape::column(count * tiles_per_line * DIGITS)?;
 
-    let pass = |byte: usize, [values, places]: [&Buffer; 2]| {
-        let sizes = [len, tiles_per_line, 8 * byte].map(|size| size as u32);
-        let counts = device.alloc(shape.len() * Elem::U32.bytes())?;
-        let args = [Arg::Buffer(values), Arg::Buffer(&counts), Arg::value(&sizes)];
-        device.launch(&counting, range, &args)?;
-        let counts = Array::from_buffer(device, shape.clone(), Elem::U32, counts);
-        let (ends, moved) = (scan(Running::Sum, &counts, Along::All)?.buffer()?, lines.allocate()?);
-        let [a, b, c, d, e] = [values, places, &ends, &moved[0], &moved[1]].map(Arg::Buffer);
-        device.launch(&moving, range, &[a, b, c, d, e, Arg::value(&sizes)]).map(|()| moved)
-    };
-    (1..elem.bytes()).try_fold(pass(0, [input; 2])?, |sorted, byte| pass(byte, sorted.each_ref()))
+    let sizes = [len, tiles_per_line, 8 * byte].map(|size| size as u32);
+    let counts = device.alloc(shape.len() * Elem::U32.bytes())?;
+    let args = [Arg::Buffer(values), Arg::Buffer(&counts), Arg::value(&sizes)];
+    device.launch(&counting, range, &args)?;
+    let ends =
+        scan(Running::Sum, &Array::from_buffer(device, shape, Elem::U32, counts), Along::All)?;
+    let (table, moved) = (ends.buffer()?, lines.allocate()?);
+    let [a, b, c, d, e] = [values, places, &table, &moved[0], &moved[1]].map(Arg::Buffer);
+    device.launch(&moving, range, &[a, b, c, d, e, Arg::value(&sizes)])?;
+    Ok((moved, ends))
 }

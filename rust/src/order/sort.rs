@@ -33,7 +33,7 @@ pub fn sort(array: &Array, along: Along, direction: Direction, indexed: bool) ->
         places.index_facts.set(Some(IndexFacts {
             bound: len,
             tight: true,
-            distinct: len == array.len(),
+            distinct_run: if inner == 1 { len } else { 1 },
         }));
     }
     Ok(Sorted { values: restore(&values)?, places })
