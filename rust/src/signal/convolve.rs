@@ -6,7 +6,7 @@ use crate::array::elementwise::unary;
 use crate::codegen::fixed::{Fixed, defines};
 use crate::elem::Scalar;
 use crate::error::{Error, Result};
-use crate::graph::{Array, Formula, Layout, Piece, Span, evaluate_all};
+use crate::graph::{Array, Formula, Layout, Piece, Span};
 use crate::ops::functions::ABS;
 use crate::ops::operators::{SQUARED_MAGNITUDE, SUBTRACT};
 use crate::ops::reductions::{SUM, TROUGH};
@@ -147,8 +147,7 @@ fn survey(a: &Array, b: &Array) -> Result<Option<(f64, bool)>> {
         let facts =
             [Array::map(&SQUARED_MAGNITUDE, &[operand])?, Array::map(&NOT_ZERO, &[&fraction])?];
         let facts = facts.map(total);
-        evaluate_all(&facts)?;
-        let squares = facts[0].scalar()?.parts().0;
+        let squares = facts[0].scalar_beside(&facts[1..])?.parts().0;
         if !(least..f64::INFINITY).contains(&squares) {
             return Ok(None);
         }
