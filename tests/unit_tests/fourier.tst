@@ -50,6 +50,15 @@ for X = list(A, B)
     assert_checkequal(S, conj(S([1, size(X, 1):-1:2], [1, size(X, 2):-1:2])));
 end
 
+// The half spectrum of a wide matrix has rows to spare.
+W = noise([128 2048 2]);
+check_on_device(["S = fft(P(W), -1, [1 2]); r = list(S, real(ifft(S .* W, [1 2])))"; "y = ifft(fft(P(W(:, :, 1)))); r = real(y)"]);
+if getenv("SCIGPU_THOROUGH", "") <> "" then
+    for dims = [2048 4096 200 16384 1920; 2048 4096 4096 2048 2048]
+        check_on_device("W = noise(dims''); S = fft(P(W)); r = list(S(:, 1:97:$), real(ifft(S .* W))(:, 1:97:$))");
+    end
+end
+
 // A filter on a real signal never stores the whole spectrum, even to set its mean.
 G = gpuArray(noise([256 256]));
 filtering = "S = fft(G) ./ (2 + G .* 0); S(1, 1) = 0; y = ";

@@ -16,8 +16,8 @@ enum { MAX_ARGUMENTS = 16, MAX_ARGUMENT_BYTES = 128 };
 
 // These three mirror vkfft.rs.
 typedef struct {
-    uint64_t inner, lens[3], batch;
-    bool doubles, real, inverse;
+    uint64_t inner, lens[3], batch, half_rows;
+    bool doubles, inverse, scaled, mixed;
 } Problem;
 
 typedef struct {
@@ -36,7 +36,7 @@ typedef struct {
     int (*launch)(void *state, const char *name, const char *source, const size_t *global, const size_t *local,
                   const Argument *arguments, size_t count);
     // The tables are ready, and the launches that follow are the transform's own.
-    int (*record)(void *state, cl_mem scratch);
+    int (*record)(void *state, cl_mem scratch, size_t least_bytes);
 } Host;
 
 // The context, the device and each queue are all the Host, and a program is its source.
@@ -128,14 +128,15 @@ static void describe(const Problem *problem, VkFFTConfiguration *config) {
     config->useLUT = 1;
     config->makeForwardPlanOnly = !problem->inverse;
     config->makeInversePlanOnly = problem->inverse;
-    config->normalize = !problem->real;
-    config->performR2C = problem->real;
-    config->inverseReturnToInputBuffer = problem->real;
+    config->normalize = problem->scaled;
+    config->performR2C = problem->half_rows > 0;
+    config->inverseReturnToInputBuffer = config->performR2C;
     // Two columns transformed as one complex column would share their errors and their NaNs.
-    config->disableMergeSequencesR2C = config->FFTdim == 1;
+    config->disableMergeSequencesR2C = !problem->mixed;
     config->isInputFormatted = 1;
     uint64_t stride = 1;
     for (uint64_t k = 0; k < 3; k++) config->inputBufferStride[k] = stride *= k < config->FFTdim ? config->size[k] : 1;
+    for (int k = 0; k < 3; k++) config->bufferStride[k] = config->inputBufferStride[k] / config->size[0] * problem->half_rows;
 }
 
 static VkFFTResult plan(const Problem *problem, Host *host, VkFFTApplication *app) {
@@ -147,19 +148,21 @@ static VkFFTResult plan(const Problem *problem, Host *host, VkFFTApplication *ap
 
     const uint64_t real_bytes = problem->doubles ? 8 : 4, rows = config.size[0];
     const uint64_t columns = config.inputBufferStride[2] / rows * problem->batch;
-    uint64_t spectrum_bytes = 2 * real_bytes * (problem->real ? rows / 2 + 1 : rows) * columns;
-    uint64_t signal_bytes = problem->real ? real_bytes * rows * columns : spectrum_bytes;
+    uint64_t spectrum_bytes = 2 * real_bytes * (config.performR2C ? problem->half_rows : rows) * columns;
+    uint64_t signal_bytes = config.performR2C ? real_bytes * rows * columns : spectrum_bytes;
     config.bufferSize = &spectrum_bytes;
     config.inputBufferSize = &signal_bytes;
     // To VkFFT the real side is the input, whichever way the transform goes.
-    const int swapped = problem->real && problem->inverse;
+    const int swapped = config.performR2C && problem->inverse;
     config.buffer = swapped ? &host->input : &host->output;
     config.inputBuffer = swapped ? &host->output : &host->input;
 
     // A failed initialisation cleans up after itself.
     VkFFTResult result = initializeVkFFT(app, config);
     if (result != VKFFT_SUCCESS) return result;
-    host->record(host->state, app->configuration.allocateTempBuffer ? app->configuration.tempBuffer[0] : NULL);
+    // VkFFT sizes its scratch buffer as if the spectrum had no rows to spare.
+    cl_mem scratch = app->configuration.allocateTempBuffer ? app->configuration.tempBuffer[0] : NULL;
+    host->record(host->state, scratch, spectrum_bytes);
     VkFFTLaunchParams launch = {.commandQueue = &queue};
     result = VkFFTAppend(app, problem->inverse ? 1 : -1, &launch);
     deleteVkFFT(app);

@@ -34,11 +34,15 @@ pub struct Problem {
     /// Padded with ones. If `inner` is above 1, the last is 1.
     pub lens: [u64; 3],
     pub batch: u64,
+    /// Unless it is 0, the transform is between real values and the first `lens[0] / 2 + 1` rows of
+    /// their spectrum, in a matrix of this many rows. The inverse then overwrites its input.
+    pub half_rows: u64,
     pub doubles: bool,
-    /// Between real values and the first `lens[0] / 2 + 1` rows of their spectrum. The inverse is
-    /// then not scaled, and overwrites its input.
-    pub real: bool,
     pub inverse: bool,
+    /// An inverse is divided by its length.
+    pub scaled: bool,
+    /// Real columns may share their rounding errors, as those of one transform do.
+    pub mixed: bool,
 }
 
 enum Operand {
@@ -92,7 +96,7 @@ impl Plan {
         }
     }
 
-    /// Unless the problem is `real`, the two buffers may be one.
+    /// Unless the problem has `half_rows`, the two buffers may be one.
     pub fn run(&self, device: &Device, input: &Buffer, output: &Buffer) -> Result<()> {
         let scratch = device.alloc(self.scratch_bytes)?;
         self.steps.iter().try_for_each(|step| step.run(device, [input, output, &scratch]))
@@ -177,7 +181,7 @@ struct Host {
     write: unsafe extern "C" fn(State, usize, *const u8, usize) -> c_int,
     read: unsafe extern "C" fn(State, usize, *mut u8, usize) -> c_int,
     launch: unsafe extern "C" fn(State, Text, Text, Sizes, Sizes, *const Argument, usize) -> c_int,
-    record: unsafe extern "C" fn(State, usize) -> c_int,
+    record: unsafe extern "C" fn(State, usize, usize) -> c_int,
 }
 
 unsafe extern "C" {
@@ -276,11 +280,12 @@ unsafe extern "C" fn launch(
     }
 }
 
-unsafe extern "C" fn record(state: State, scratch: usize) -> c_int {
+unsafe extern "C" fn record(state: State, scratch: usize, least_bytes: usize) -> c_int {
     unsafe {
         serve(state, |planner| {
             planner.scratch = Some(scratch);
-            planner.plan.scratch_bytes = planner.table(scratch).map_or(0, |table| table.bytes());
+            planner.plan.scratch_bytes =
+                planner.table(scratch).map_or(0, |table| table.bytes().max(least_bytes));
             Ok(())
         })
     }

@@ -87,25 +87,56 @@ impl Axes {
             let run = &self.dims[first..next];
             let lens = std::array::from_fn(|k| run.get(k).map_or(1, |&len| len as u64));
             let (inner, batch) = (product(&self.dims[..first]), product(&self.dims[next..]));
-            passes.push(Problem { inner, lens, batch, doubles, real: false, inverse });
+            passes.push(Problem {
+                inner,
+                lens,
+                batch,
+                half_rows: 0,
+                doubles,
+                inverse,
+                scaled: true,
+                mixed: false,
+            });
         }
         passes
     }
 
-    /// The transform at half the cost, for the lengths at which VkFFT's is dependable.
-    fn real_pass(&self, doubles: bool, inverse: bool) -> Option<Problem> {
-        let [pass] = self.passes(doubles, inverse)[..] else { return None };
-        let smooth = pass.lens.iter().all(|&len| is_smooth(len as usize));
-        let suits = smooth && pass.inner == 1 && pass.lens[0].is_multiple_of(2) && pass.lens[0] > 2;
-        suits.then_some(Problem { real: true, ..pass })
+    /// The rows that a half spectrum takes, for the lengths at which VkFFT's transform of real values
+    /// is dependable. It costs half as much.
+    pub(super) fn half_rows(&self) -> Option<usize> {
+        let [pass] = self.passes(false, false)[..] else { return None };
+        let (rows, smooth) =
+            (self.dims[0], pass.lens.iter().all(|&len| is_smooth(len as usize, 7)));
+        if !smooth || pass.inner > 1 || rows % 2 == 1 || rows == 2 {
+            return None;
+        }
+        // VkFFT keeps a long row in registers, and so spares a pass, only in a complex transform of
+        // a number of rows with small factors.
+        let is_wide = matches!(pass.lens, [_, 2048 | 4096, 1]);
+        let aligned = (rows / 2 + 2..=rows * 9 / 16)
+            .find(|&len| is_wide && len % 8 == 0 && is_smooth(len, 13));
+        Some(aligned.unwrap_or(rows / 2 + 1))
+    }
+
+    /// The unscaled passes between real values and a half spectrum: the real one, and any along its rows.
+    fn real_passes(&self, doubles: bool, inverse: bool) -> (Problem, Option<Problem>) {
+        let whole = Problem { scaled: false, ..self.passes(doubles, inverse)[0] };
+        let half_rows = self.half_rows().expect("the caller has asked") as u64;
+        let [rows, columns, _] = whole.lens;
+        let real = Problem { half_rows, mixed: columns > 1, ..whole };
+        if half_rows == rows / 2 + 1 {
+            return (real, None);
+        }
+        let down = Problem { lens: [rows, 1, 1], batch: columns * whole.batch, ..real };
+        (down, Some(Problem { inner: half_rows, lens: [columns, 1, 1], ..whole }))
     }
 }
 
-/// Whether it has no prime factor above 7.
-fn is_smooth(mut len: usize) -> bool {
-    for prime in [2, 3, 5, 7] {
-        while len.is_multiple_of(prime) {
-            len /= prime;
+/// Whether it has no prime factor above `largest`.
+fn is_smooth(mut len: usize, largest: usize) -> bool {
+    for factor in 2..=largest {
+        while len.is_multiple_of(factor) {
+            len /= factor;
         }
     }
     len == 1
@@ -125,7 +156,7 @@ pub fn transform(
         // Scilab then reads the first half along the last dimension.
         return real_part(continued(&array, axes)?, axes, inverse);
     }
-    let can_halve = axes.real_pass(false, true).is_some();
+    let can_halve = axes.half_rows().is_some();
     let axes = axes.clone();
     let work = move |array, wanted| match (wanted, symmetric) {
         (Wanted::RealPart, _) => real_part(array, &axes, inverse),
@@ -175,10 +206,7 @@ fn from_real(array: &Array, axes: &Axes, inverse: bool, symmetric: Option<bool>)
 fn from_untested(array: Array, axes: &Axes, inverse: bool) -> Result<Array> {
     let (history, key) = (array.device().attachment::<History>(), (axes.clone(), inverse));
     let known = history.0.borrow().get(&key).copied();
-    if known != Some(false)
-        && axes.real_pass(false, true).is_some()
-        && array.rests_on_half_spectrum()
-    {
+    if known != Some(false) && axes.half_rows().is_some() && array.rests_on_half_spectrum() {
         // One kernel tests it and writes the half that is needed if it passes.
         let halves = both_halves(&array, axes)?;
         let half = for_real_pass(&halves[0], axes, inverse)?;
@@ -200,15 +228,15 @@ fn from_untested(array: Array, axes: &Axes, inverse: bool) -> Result<Array> {
 }
 
 fn from_symmetric(array: Array, axes: &Axes, inverse: bool) -> Result<Array> {
-    if axes.real_pass(false, true).is_none() {
+    if axes.half_rows().is_none() {
         return Array::map(&REAL, &[&of_complex(array, axes, inverse)?]);
     }
-    to_real(for_real_pass(&first_half(&array, axes, 0)?, axes, inverse)?, axes, array.shape())
+    to_real(for_real_pass(&first_half(&array, axes)?, axes, inverse)?, axes, array.shape())
 }
 
 /// The real part of a transform is the transform of the symmetric part, which takes no test.
 fn real_part(array: Array, axes: &Axes, inverse: bool) -> Result<Array> {
-    if axes.real_pass(false, true).is_none() {
+    if axes.half_rows().is_none() {
         return from_symmetric(array, axes, inverse);
     }
     let [own, image] = both_halves(&array, axes)?.map(|half| with_number(&MULTIPLY, &half, 0.5));
@@ -221,14 +249,14 @@ fn for_real_pass(half: &Array, axes: &Axes, inverse: bool) -> Result<Array> {
     if inverse { scaled(half, axes) } else { Array::map(&CONJ, &[half]) }
 }
 
-/// The forward transform: its first half if `Axes::real_pass` allows, otherwise all of it.
+/// The forward transform: its first half if `Axes::half_rows` allows, otherwise all of it.
 fn of_real(array: &Array, axes: &Axes) -> Result<Array> {
     let (device, elem) = (array.device(), array.elem().complex());
-    let Some(pass) = axes.real_pass(elem.is_double(), false) else {
-        return of_complex(array.clone(), axes, false);
-    };
-    let shape = Shape::new(&[axes.dims[0] / 2 + 1, array.len() / axes.dims[0]])?;
-    let half = plans::run(device, pass, &*array.buffer()?, shape.len() * elem.bytes())?;
+    let Some(rows) = axes.half_rows() else { return of_complex(array.clone(), axes, false) };
+    let shape = Shape::new(&[rows, array.len() / axes.dims[0]])?;
+    let (real, across) = axes.real_passes(elem.is_double(), false);
+    let half = plans::run(device, real, &*array.buffer()?, shape.len() * elem.bytes())?;
+    across.map(|pass| plans::get(device, pass)?.run(device, &half, &half)).transpose()?;
     Ok(Array::from_buffer(device, shape, elem, half))
 }
 
@@ -236,8 +264,9 @@ fn of_real(array: &Array, axes: &Axes) -> Result<Array> {
 /// nothing else has, as its buffer is overwritten.
 fn to_real(half: Array, axes: &Axes, shape: &Shape) -> Result<Array> {
     let (device, elem) = (half.device(), half.elem().real());
-    let pass = axes.real_pass(elem.is_double(), true).expect("the caller has asked");
-    let values = plans::run(device, pass, &*half.buffer()?, shape.len() * elem.bytes())?;
+    let ((real, across), buffer) = (axes.real_passes(elem.is_double(), true), half.buffer()?);
+    across.map(|pass| plans::get(device, pass)?.run(device, &buffer, &buffer)).transpose()?;
+    let values = plans::run(device, real, &buffer, shape.len() * elem.bytes())?;
     Ok(Array::from_buffer(device, shape.clone(), elem, values))
 }
 
@@ -263,7 +292,7 @@ fn of_complex(array: Array, axes: &Axes, inverse: bool) -> Result<Array> {
 pub fn circular_convolution(a: &Array, b: &Array) -> Result<Array> {
     let axes = Axes::all(a.shape());
     let real = !a.settled_elem()?.is_complex() && !b.settled_elem()?.is_complex();
-    if real && axes.real_pass(false, true).is_some() {
+    if real && axes.half_rows().is_some() {
         let product = Array::map(&MULTIPLY, &[&of_real(a, &axes)?, &of_real(b, &axes)?])?;
         return to_real(scaled(&product, &axes)?, &axes, a.shape());
     }

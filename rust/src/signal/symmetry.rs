@@ -42,10 +42,10 @@ pub fn completed(half: &Array, axes: &Axes, shape: &Shape) -> Result<Array> {
     Array::by_formula(formula, &[half], shape.clone())
 }
 
-/// The positions up to the middle of one dimension.
-pub fn first_half(array: &Array, axes: &Axes, axis: usize) -> Result<Array> {
+/// The first positions along one dimension.
+fn leading(array: &Array, axes: &Axes, axis: usize, count: usize) -> Result<Array> {
     let mut dims = axes.dims.clone();
-    dims[axis] = dims[axis] / 2 + 1;
+    dims[axis] = count;
     let layout = Layout::strided(0, dims.iter().copied().zip(strides(&axes.dims)));
     array.view(Shape::new(&dims)?, layout)
 }
@@ -57,9 +57,16 @@ fn conjugate_image(array: &Array, axes: &Axes, rows: usize) -> Result<Array> {
     Array::map(&CONJ, &[&Array::by_formula(formula, &[array], shape)?])
 }
 
-/// The first half along the first dimension, and what symmetry would put there.
+/// The rows that a half spectrum takes.
+pub fn first_half(array: &Array, axes: &Axes) -> Result<Array> {
+    leading(array, axes, 0, axes.half_rows().expect("the caller has asked"))
+}
+
+/// Those rows, and what symmetry would put there.
 pub fn both_halves(array: &Array, axes: &Axes) -> Result<[Array; 2]> {
-    Ok([first_half(array, axes, 0)?, conjugate_image(array, axes, axes.dims[0] / 2 + 1)?])
+    let half = first_half(array, axes)?;
+    let image = conjugate_image(array, axes, half.shape().rows())?;
+    Ok([half, image])
 }
 
 /// The array with what symmetry gives beyond the middle of the last transformed dimension.
@@ -67,7 +74,8 @@ pub fn continued(array: &Array, axes: &Axes) -> Result<Array> {
     let (dims, axis) = (&axes.dims, axes.chosen.ilog2() as usize);
     let mut spans: Spans = dims.iter().copied().map(Span::whole).collect();
     spans[axis].count = dims[axis] / 2 + 1;
-    let known = Piece { spans, value: first_half(array, axes, axis)?, partly_hidden: false };
+    let value = leading(array, axes, axis, spans[axis].count)?;
+    let known = Piece { spans, value, partly_hidden: false };
     let rest = Piece::background(dims, conjugate_image(array, axes, dims[0])?);
     Array::assemble(array.shape().clone(), dims.clone(), vec![known, rest])
 }
