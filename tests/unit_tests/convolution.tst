@@ -59,9 +59,10 @@ each_extent("conv2(P(A), k")
 "r = list(conv2(P(k(1:2, 1:2)), k), conv2(P(k), k(:), ""same""))"
 "k(1) = %inf; A(5, 5) = %nan; r = conv2(P(A), k)"
 "r = conv2(sqrt(P(A)), k, ""valid"")"
-"r = P(L); for n = 1:3, r = conv2(r([1, 1:1031, 1031], [1003, 1:1003, 1]), k, ""valid"") + 1; end"
 "r = P(A) + 0; r(2:4, 2:4) = conv2(r(1:5, 1:5), k, ""valid"")"
 ]);
+sweeps = "r = P(L); for n = 1:3, r = conv2(r([1, 1:301, 301], [270, 1:270, 1]), k, valid) + conv2(r, k, same); end";
+on_posed_device("discrete", ["L = rand(301, 270); k = rand(3, 3);"; "check_on_device(""" + sweeps + """);"]);
 G = gpuArray(A);
 assert_checkequal(cost_of("gpuGet(G - conv2(G([1, 1:9, 9], [1, 1:7, 7]), k, ""valid""))").launches, 1);
 assert_checkequal(cost_of("gpuGet(conv2(bool2s(G > 0), ones(3, 3), ""same"") > 4)").launches, 1);
