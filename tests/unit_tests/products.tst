@@ -87,3 +87,7 @@ check_on_device("x = sqrt(P(X(:, 1:2).^2 .* sign(X(:, 1:2)))); r = list(x*C(1:2,
 if ~thorough then on_posed_device("weak", thin); end
 s = gpuArray(S);
 assert_checkequal(cost_of("gpuSync(abs(3*s*s'' + 1))").launches, 1);
+check_on_device("r = P(L(:, 1:3))*P(T(1:2500, 1:3))''", 0);
+
+// A costly factor is computed at once, so that a loop of products leaves no long chain.
+assert_checkequal(cost_of("r = s; for k = 1:5, r = s*r; end").launches, 4);

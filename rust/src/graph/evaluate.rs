@@ -5,7 +5,7 @@ use super::job;
 use super::lower::{Lowering, Visits};
 use super::node::{Array, Expr};
 use super::plan::Task;
-use super::policy::is_cheap;
+use super::policy::{is_cheap, is_cheap_but_for_repeats};
 use super::siblings::with_siblings;
 use crate::codegen::Operand;
 use crate::elem::Elem;
@@ -93,11 +93,26 @@ impl Array {
     /// Starts a large reduction that has nothing costly to share with later ones, so that it runs
     /// while Scilab goes on.
     pub fn start_early(&self) -> Result<()> {
-        let is_due = |fold: Fold| fold.source.len() >= EARLY_LEN && is_cheap(&fold.source);
+        let is_due =
+            |fold: Fold| fold.source.len() >= EARLY_LEN && is_cheap_but_for_repeats(&fold.source);
         if self.as_fold().is_some_and(is_due) {
             prepare(std::slice::from_ref(self))
         } else {
             Ok(())
+        }
+    }
+
+    /// Computes now what a kernel that reads each element several times would have computed first.
+    /// Left pending, a loop of such readers is a chain whose every kernel walks all the rest.
+    pub fn prepare_to_repeat(&self) -> Result<()> {
+        let source = match self.expr().as_deref() {
+            Some(Expr::View(source, _)) => Some(source.clone()),
+            _ => None,
+        };
+        match source {
+            Some(source) => source.prepare_to_repeat(),
+            None if is_cheap(self) => Ok(()),
+            None => prepare(std::slice::from_ref(self)),
         }
     }
 

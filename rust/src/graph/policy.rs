@@ -1,7 +1,7 @@
 //! When a pending node inside a kernel is better stored than computed where it is read.
 
 use super::Piece;
-use super::node::{Array, Expr};
+use super::node::{Array, Edges, Expr, walk};
 use std::borrow::Borrow;
 
 /// Costs are in additions; see `Op::cost`.
@@ -24,6 +24,21 @@ pub(super) fn is_cheap(node: &Array) -> bool {
     Prices { stored: &[], load: LOAD_COST, awaited_load: LOAD_COST }
         .spend(node, CHEAP_COST)
         .is_some()
+}
+
+/// As `is_cheap`, once what it repeats many times has been stored, as it will be if it is costly.
+pub(super) fn is_cheap_but_for_repeats(node: &Array) -> bool {
+    let repeated = |node: &Array| match node.expr().as_deref() {
+        Some(Expr::View(source, _)) if node.len() >= 8 * source.len() => Some(source.clone()),
+        _ => None,
+    };
+    is_cheap(node) || {
+        let stored: Vec<_> =
+            walk(std::slice::from_ref(node), Edges::Inputs).iter().filter_map(repeated).collect();
+        Prices { stored: &stored, load: LOAD_COST, awaited_load: LOAD_COST }
+            .spend(node, CHEAP_COST)
+            .is_some()
+    }
 }
 
 /// Whether a kernel that computes it, and stores `stored`, had better store it too.

@@ -6,13 +6,13 @@
 use super::gemm::{Block, Form, Gemm, Part};
 use super::matvec;
 use crate::array::arrange::{identity, precision_of, transpose};
-use crate::array::elementwise::{multiply, through_doubles, unary};
+use crate::array::elementwise::{binary, multiply, through_doubles, unary};
 use crate::array::reduce::{Along, accumulate};
 use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result};
 use crate::graph::{Array, FEW_TERMS, Layout, Strided, is_thin};
 use crate::ops::functions::{COMPLEX, CONJ, IMAG, REAL};
-use crate::ops::operators::{MULTIPLY, NEGATE};
+use crate::ops::operators::{ADD, MULTIPLY, NEGATE};
 use crate::ops::reductions::SUM;
 use crate::runtime::Buffer;
 use crate::shape::{MAX_LEN, Shape};
@@ -89,6 +89,19 @@ fn streamed(a: &Array, b: &Array) -> Result<Option<Array>> {
 /// The sums of all `m*n*k` terms, ordered so that neighbouring terms read neighbours in memory.
 fn fused(a: &Array, b: &Array) -> Result<Array> {
     let (m, k, n) = (a.shape().rows(), a.shape().columns(), b.shape().columns());
+    for (factor, times) in [(a, n), (b, m)] {
+        if k > 1 && times > 1 {
+            factor.prepare_to_repeat()?;
+        }
+    }
+    if !is_ones(a)
+        && !is_ones(b)
+        && m.min(n) > 1
+        && (2..=FEW_TERMS).contains(&k)
+        && m * n * k > SMALL_TERMS[1]
+    {
+        return outer_products(a, b);
+    }
     let k_first =
         if n == 1 { m == 1 || a.lies_transposed() } else { m == 1 && !b.lies_transposed() };
     let terms = terms(a, b, k_first)?;
@@ -97,6 +110,18 @@ fn fused(a: &Array, b: &Array) -> Result<Array> {
     } else {
         accumulate(&SUM, &terms, Along::Axis(if k_first { 0 } else { 2 }))
     }
+}
+
+/// Their sum, spelt out, so that a work-item can have the loads of several elements in flight.
+fn outer_products(a: &Array, b: &Array) -> Result<Array> {
+    let (m, k, n) = (a.shape().rows(), a.shape().columns(), b.shape().columns());
+    let shape = Shape::new(&[m, n])?;
+    let outer = |l: usize| {
+        let column = a.view(shape.clone(), Layout::strided((l * m) as i64, [(m, 1), (n, 0)]))?;
+        let row = b.view(shape.clone(), Layout::strided(l as i64, [(m, 0), (n, k as i64)]))?;
+        multiply(&column, &row)
+    };
+    (1..k).try_fold(outer(0)?, |sum, l| binary(&ADD, &sum, &outer(l)?))
 }
 
 fn is_ones(factor: &Array) -> bool {

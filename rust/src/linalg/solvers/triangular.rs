@@ -55,11 +55,12 @@ impl Triangle {
         // A work-item holds a run's triangle and twice `ahead` elements in up to 120 registers. Many
         // small groups run at once, so they take fewer.
         let ahead = (128 / a.elem.bytes()).min(16);
+        let is_many = a.rows <= small && b.cols > GROUPS_PER_UNIT * a.device.info.compute_units;
         let (group, block, run) = match a.rows <= small {
+            true if is_many && 2 * a.rows <= small => (small / 2, small / 2, 4),
             true => (small, small, 4),
             false => (large, large.next_power_of_two() / 2, ahead / 2),
         };
-        let is_many = a.rows <= small && b.cols > GROUPS_PER_UNIT * a.device.info.compute_units;
         let (sides, ahead) = if is_many { (ahead / 2, ahead / 2) } else { (1, ahead) };
         let defines = defines![BLOCK = block, AHEAD = ahead, RUN = run, SIDES = sides];
         let kernel = Launcher::new(&SUBSTITUTE, a, group, &defines)?;
