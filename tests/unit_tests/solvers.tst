@@ -186,3 +186,21 @@ for M = ["[1 2; 2 4]", "zeros(3, 3)", "[1 %nan; 0 1]", "[%inf 0; 0 1]", "[1 %inf
     check_anywhere("M = P(" + M + "); r = " + ["M \ ones(size(M, 1), 1)"; "inv(M)"; "det(M)"; "chol(M)"]);
 end
 check_anywhere("r = P([2 1; 1 3]) \ [ones(2, 600), [1; %nan]]");
+
+// A tall panel is reduced through its Gram matrix, in fewer launches than it has columns. One that is
+// ill-conditioned, or has a column whose sign is LAPACK's convention, goes column by column after all.
+V = rand(401, 37, "normal");
+G = gpuArray(V);
+assert_checktrue(cost_of("[q, r] = qr(G, ""e"")").launches < 30);
+gap = V; gap(1, 1) = 0; gap(1:2, 2) = 0;
+for M = ["V", "V + %i*rand(V)", "[triu(A); zeros(300, 37)]", "gap", "rand(260, 260)"]
+    execstr("X = " + M);
+    check_on_device("[q, r] = qr(P(X)); r = list(q, r)", 1e-10);
+end
+for digits = [3 6 7 8 9 12]
+    M = V * diag(logspace(0, -digits, 37)) * right';
+    [q, r] = qr(gpuArray(M), "e");
+    assert_checkequal(typeof(q), "gpu");
+    [q, r] = gpuGet(q, r);
+    assert_checktrue(norm(q'*q - eye(37, 37)) < 37*%eps & norm(q*r - M) < 37*%eps*norm(M));
+end

@@ -43,42 +43,52 @@ pub fn factors_in(work: Matrix) -> Result<(Matrix, Matrix, Survey)> {
 
 /// Destroys `work`. Only the lower triangles count; if there is no factor, its diagonal has 0 or NaN.
 pub fn lower_factor(work: &Matrix) -> Result<Matrix> {
-    let group = group_size(&work.device, GROUP);
-    let panel = (ROW_BYTES / work.elem.bytes()).min(group.next_power_of_two() / 2);
-    let kernel = Launcher::new(&CHOLESKY_PANEL, work, group, &defines![PANEL = panel])?;
     let lower = work.blank(work.rows, work.cols)?;
-    Recursion { work, lower: &lower, kernel, group, panel }.factor(0..work.cols)?;
+    Panels::new(work)?.factor_columns(work, &lower, 0..work.cols)?;
     Ok(lower)
 }
 
-struct Recursion<'a> {
-    work: &'a Matrix,
-    lower: &'a Matrix,
+pub struct Panels {
     kernel: Launcher,
     group: usize,
-    panel: usize,
+    pub width: usize,
 }
 
-impl Recursion<'_> {
+impl Panels {
+    pub fn new(like: &Matrix) -> Result<Self> {
+        let group = group_size(&like.device, GROUP);
+        let width = (ROW_BYTES / like.elem.bytes()).min(group.next_power_of_two() / 2);
+        let kernel = Launcher::new(&CHOLESKY_PANEL, like, group, &defines![PANEL = width])?;
+        Ok(Self { kernel, group, width })
+    }
+
+    /// Each is a square block and the rows below it. `lower` gets the factor of the block, with
+    /// zeros above its diagonal, and those rows divided by its adjoint.
+    pub fn factor(&self, a: [&Matrix; 2], lower: [&Matrix; 2]) -> Result<()> {
+        let (blocks, rows) = ([a[0], a[1], lower[0], lower[1]], a[0].rows + a[1].rows);
+        let places = blocks.map(|block| [block.offset, block.ld]);
+        self.kernel.run(
+            rows.saturating_sub(self.width).div_ceil(self.group - self.width).max(1),
+            &blocks.map(|block| &*block.buffer),
+            &[places.as_flattened(), &[rows, a[0].cols]].concat(),
+        )
+    }
+
     /// The columns must have felt all those before them.
-    fn factor(&self, Range { start, end }: Range<usize>) -> Result<()> {
-        let (n, lower, panel) = (self.work.rows, self.lower, self.panel);
-        if end - start <= panel {
-            let rows = n - start;
-            return self.kernel.run(
-                rows.saturating_sub(panel).div_ceil(self.group - panel).max(1),
-                &[&self.work.buffer, &lower.buffer],
-                &[start + start * n, n, rows, end - start],
-            );
+    fn factor_columns(&self, work: &Matrix, lower: &Matrix, columns: Range<usize>) -> Result<()> {
+        let (n, Range { start, end }) = (work.rows, columns);
+        if end - start <= self.width {
+            let split = |a: &Matrix| [start..end, end..n].map(|rows| a.part(rows, start..end));
+            return self.factor(split(work).each_ref(), split(lower).each_ref());
         }
-        let cut = start + halfway(end - start, panel);
-        self.factor(start..cut)?;
-        self.work.part(cut..n, cut..end).gemm(
+        let cut = start + halfway(end - start, self.width);
+        self.factor_columns(work, lower, start..cut)?;
+        work.part(cut..n, cut..end).gemm(
             [-1.0, 1.0],
             (&lower.part(cut..n, start..cut), Form::Plain),
             (&lower.part(cut..end, start..cut), Form::Adjoint),
             Part::Lower,
         )?;
-        self.factor(cut..end)
+        self.factor_columns(work, lower, cut..end)
     }
 }

@@ -57,9 +57,8 @@ pub fn least_squares(a: &Array, b: &Array, tolerance: f64) -> Result<Array> {
     if a.rows >= a.cols {
         return overdetermined(&a, &b, rcond)?.into_array();
     }
-    let (work, m) = (a.copy(ADJOINT)?, a.rows);
-    let limit = frobenius_limit(&work, rcond)?;
-    let reflectors = Reflectors::reduce(&work, m)?;
+    let (m, limit) = (a.rows, frobenius_limit(&a, rcond)?);
+    let (reflectors, work) = Reflectors::reduce(|| a.copy(ADJOINT), m)?;
     let lower = Factored::triangle(Triangle::Lower, work.row_range(0..m).copy(ADJOINT)?);
     let x = a.blank(a.cols, b.cols)?;
     x.row_range(0..m).assign(&lower.solve(&b, Survey::frobenius_norm, limit)?, WHOLE, None)?;
@@ -92,10 +91,12 @@ fn overdetermined(a: &Matrix, b: &Matrix, rcond: f64) -> Result<Matrix> {
         other => return other,
     }
     let (n, limit) = (a.cols, frobenius_limit(a, rcond)?);
-    let work = a.blank(a.rows, n + b.cols)?;
-    work.columns(0..n).assign(a, WHOLE, None)?;
-    work.columns(n..work.cols).assign(b, WHOLE, None)?;
-    Reflectors::reduce(&work, n)?;
+    let joined = || {
+        let work = a.blank(a.rows, n + b.cols)?;
+        work.columns(0..n).assign(a, WHOLE, None)?;
+        work.columns(n..work.cols).assign(b, WHOLE, None).map(|()| work)
+    };
+    let (_, work) = Reflectors::reduce(joined, n)?;
     let upper = Factored::triangle(Triangle::Upper, work.part(0..n, 0..n));
     upper.solve(&work.part(0..n, n..work.cols), Survey::frobenius_norm, limit)
 }
