@@ -41,17 +41,21 @@ fn product_of_floats(a: &Array, b: &Array) -> Result<Array> {
     let elem = a.elem().promote(b.elem());
     let elem = if elem == Elem::Bool { precision_of(a) } else { elem };
     let (a, b) = (a.cast(elem), b.cast(elem));
-    // Complex terms, rounded one by one, would not leave `a'*a` Hermitian.
-    let is_real = !a.elem().is_complex() && !b.elem().is_complex();
-    let is_small = is_real && k <= SMALL_TERMS[0] && m * n * k <= SMALL_TERMS[1];
-    let may_be_thin = is_real && !is_ones(&a) && !is_ones(&b);
+    let is_small = k <= SMALL_TERMS[0] && m * n * k <= SMALL_TERMS[1];
+    // Complex sums would take too many registers.
+    let thin = |long, short| -> Result<bool> {
+        Ok(is_thin(a.device(), long, short)
+            && !is_ones(&a)
+            && !is_ones(&b)
+            && !a.settled_elem()?.promote(b.settled_elem()?).is_complex())
+    };
     if let Some(column) = streamed(&a, &b)? {
         Ok(column.reshape(shape))
     } else if m * n * k > MAX_LEN {
         blocked(&a, &b)
-    } else if may_be_thin && is_thin(a.device(), k, [m, n]) {
+    } else if thin(k, [m, n])? {
         Ok(terms(&a, &b, true)?.sum_thin(0, shape))
-    } else if may_be_thin && is_thin(a.device(), m, [k, n]) {
+    } else if thin(m, [k, n])? {
         // Every row would compute all of it again.
         if !b.is_at_hand() {
             b.buffer()?;
