@@ -57,19 +57,25 @@ impl Host<'_> {
         }
     }
 
+    /// The real parts, if they are doubles.
+    pub fn doubles(&self) -> Option<&[f64]> {
+        bytemuck::try_cast_slice(self.real).ok().filter(|_| self.elem.is_double())
+    }
+
     /// The real parts.
     pub fn numbers(&self) -> impl ExactSizeIterator<Item = f64> + Clone {
-        let doubles: Option<&[f64]> =
-            bytemuck::try_cast_slice(self.real).ok().filter(|_| self.elem.is_double());
+        let doubles = self.doubles();
         (0..self.len())
             .map(move |k| doubles.map_or_else(|| self.get(k).parts().0, |doubles| doubles[k]))
     }
 
     /// The first element and the step, if these are at least two doubles at equal steps.
     pub fn as_progression(&self) -> Option<(f64, f64)> {
-        let values: &[f64] =
-            bytemuck::try_cast_slice(self.real).ok().filter(|_| self.elem == Elem::F64)?;
+        let values = self.doubles().filter(|_| self.elem == Elem::F64)?;
         let (first, step) = (*values.first()?, values.get(1)? - values[0]);
+        if values[values.len() - 1] != first + step * (values.len() - 1) as f64 {
+            return None;
+        }
         // Without an early exit this compiles to vector instructions.
         let even =
             values.iter().zip(&values[1..]).fold(true, |even, (a, b)| even & (b - a == step));

@@ -9,7 +9,7 @@ use crate::codegen::fixed::Fixed;
 use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result};
 use crate::graph::{Array, Axis, Layout, Pick, Piece, Span, Spans};
-use crate::ops::operators::SELECT;
+use crate::ops::operators::{SELECT, UNDER_MASK};
 use crate::runtime::{Arg, Range};
 use crate::shape::{Dims, Shape, strides};
 
@@ -101,8 +101,10 @@ fn insert_by_mask(target: &Array, index: &Written, value: &Array) -> Result<Opti
     let Some(mask) = index.gpu_mask().filter(|mask| mask.len() == target.len()) else {
         return Ok(None);
     };
-    let (mask, full) = match value.as_compact() {
-        Some((full, own)) if own.is_same_mask(mask) && value.shape().is_vector() => (own, full),
+    let (op, mask, full) = match value.as_compact() {
+        Some((full, own)) if own.is_same_mask(mask) && value.shape().is_vector() => {
+            (&UNDER_MASK, own, full)
+        }
         _ if value.len() == 1 => {
             // The target stays real if the mask selects nothing.
             let turns_complex =
@@ -110,11 +112,11 @@ fn insert_by_mask(target: &Array, index: &Written, value: &Array) -> Result<Opti
             if turns_complex && mask.count()? == 0 {
                 return Ok(Some(target.clone()));
             }
-            (mask.recall(), value.clone())
+            (&SELECT, mask.recall(), value.clone())
         }
         _ => return Ok(None),
     };
-    let selected = Array::map(&SELECT, &[&mask, &full.cast(target.elem()), target])?;
+    let selected = Array::map(op, &[&mask, &full.cast(target.elem()), target])?;
     Ok(Some(selected.reshape(target.shape().clone())))
 }
 

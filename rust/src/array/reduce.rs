@@ -6,7 +6,7 @@ use crate::error::{Error, Result};
 use crate::graph::{Array, IndexFacts};
 use crate::ops::Op;
 use crate::ops::functions::ISNAN;
-use crate::ops::operators::{AND, DIVIDE, NOT, NOT_EQUAL, SELECT, SUBTRACT};
+use crate::ops::operators::{AND, DIVIDE, NOT, NOT_EQUAL, SELECT, SUBTRACT, UNDER_MASK};
 use crate::ops::reductions::{ANY, PRODUCT, Reduction, SUM};
 use crate::shape::{Shape, strides};
 
@@ -52,7 +52,7 @@ pub fn reduce(reduction: &'static Reduction, array: &Array, along: Along) -> Res
     // Elements under a mask are reduced where they lie.
     if let Some((full, mask)) = array.as_compact().filter(|_| shape.len() == 1) {
         let neutral = full.scalar_like((reduction.neutral)(full.elem()));
-        return Ok(Array::map(&SELECT, &[&mask, &full, &neutral])?.fold(
+        return Ok(Array::map(&UNDER_MASK, &[&mask, &full, &neutral])?.fold(
             reduction,
             1,
             full.len(),

@@ -105,19 +105,24 @@ impl Subscript {
     }
 
     fn listed(device: &Rc<Device>, positions: impl Iterator<Item = f64> + Clone) -> Result<Self> {
-        positions.clone().try_for_each(|value| position(value).map(drop))?;
-        let list: Vec<u32> = positions.map(|value| value as u32).collect();
-        let mut steps = list.windows(2).map(|pair| i64::from(pair[1]) - i64::from(pair[0]));
-        let step = steps.clone().next().unwrap_or(1);
-        if step != 0 && steps.clone().all(|each| each == step) {
-            return Ok(Self::even(
-                list.first().map_or(0, |&first| first as usize - 1),
-                step,
-                list.len(),
-            ));
+        // Without an early exit these loops compile to vector instructions.
+        let is_valid = |value: f64| (1.0..MAX_LEN as f64).contains(&value);
+        let list: Vec<u32> =
+            positions.clone().map(|value| if is_valid(value) { value as u32 } else { 0 }).collect();
+        let (lowest, bound) =
+            list.iter().fold((u32::MAX, 0), |(low, high), &each| (low.min(each), high.max(each)));
+        if lowest == 0 {
+            positions.map(position).collect::<Result<Vec<_>>>()?;
         }
-        let distinct = steps.all(|each| each * step > 0);
-        let (count, bound) = (list.len(), list.iter().copied().max().unwrap_or(0) as usize);
+        let steps =
+            list.iter().zip(list.iter().skip(1)).map(|(&from, &to)| to as i32 - from as i32);
+        let (least, greatest) =
+            steps.fold((i32::MAX, i32::MIN), |(low, high), step| (low.min(step), high.max(step)));
+        let (count, bound, distinct) = (list.len(), bound as usize, least > 0 || greatest < 0);
+        if count < 2 || (least == greatest && distinct) {
+            let first = list.first().map_or(0, |&first| first as usize - 1);
+            return Ok(Self::even(first, if count < 2 { 1 } else { least.into() }, count));
+        }
         let bytes: &[u8] = bytemuck::cast_slice(&list);
         let buffer = device.upload_shared(bytes.len(), copying(bytes))?;
         let list = Array::from_buffer(device, Shape::column(count)?, Elem::U32, buffer);
@@ -137,7 +142,10 @@ impl Subscript {
             Some((start, step)) => {
                 Written::Range { start, step, count: host.len() }.resolve(device, 0)
             }
-            None => Self::listed(device, host.numbers()),
+            None => match host.doubles() {
+                Some(doubles) => Self::listed(device, doubles.iter().copied()),
+                None => Self::listed(device, host.numbers()),
+            },
         }
     }
 

@@ -115,7 +115,7 @@ impl Lowering<'_> {
     }
 
     /// Whether it has few operations, and none with branches of its own.
-    fn is_light(&self) -> bool {
+    pub fn is_light(&self) -> bool {
         let cost = |node: &Array| match node.expr().as_deref() {
             Some(Expr::Map(op, _)) if op.cost > 8 => None,
             Some(Expr::Pieces(extents, pieces))

@@ -14,6 +14,7 @@ use super::traits::{Guess, form, open_condition};
 use crate::codegen::{Builder, Index, Operand, Scope, Slot};
 use crate::elem::{Elem, Scalar};
 use crate::ops::Few;
+use crate::ops::operators::UNDER_MASK;
 use crate::runtime::Buffer;
 use smallvec::SmallVec;
 use std::rc::Rc;
@@ -240,7 +241,7 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    fn is_worth_keeping(&self, node: &Array) -> bool {
+    pub fn is_worth_keeping(&self, node: &Array) -> bool {
         // Beside half a spectrum, storing a whole one would take a pass and twice the memory.
         let is_spared = || self.is_mirrored && node.is_lean();
         !self.frugal
@@ -307,6 +308,9 @@ impl<'a> Lowering<'a> {
             Expr::Iota => {
                 let index = self.code.emit(&at.index);
                 self.code.uint("$0", &[index])
+            }
+            Expr::Map(op, inputs) if std::ptr::eq(*op, &UNDER_MASK) && !self.is_light() => {
+                self.choose_by_mask(node.elem(), inputs, at)
             }
             Expr::Map(op, inputs) => {
                 let guess = node.guess.get();

@@ -1,7 +1,8 @@
-//! The lines that find an element among the pieces of a concatenation or an insertion.
+//! The lines that find an element among the pieces of a concatenation or an insertion, or under a mask.
 
 use super::layout::{Piece, Span};
 use super::lower::{At, Lowering, Visits};
+use super::node::{Array, Expr};
 use super::policy;
 use crate::codegen::{Index, Operand};
 use crate::elem::Elem;
@@ -70,6 +71,35 @@ impl Lowering<'_> {
         }
         candidates.iter().rev().for_each(|each| self.code.statement("$0 = $1 ? $2 : $0;", each));
         chosen.expect("there is a piece")
+    }
+
+    /// Of a mask, what it selects and what stands elsewhere. Work-items outside the mask neither load
+    /// nor compute what only the selection needs.
+    pub(super) fn choose_by_mask(&mut self, elem: Elem, inputs: &[Array], at: &At) -> Operand {
+        let [mask, elsewhere] = [self.value(&inputs[0], at), self.value_as(&inputs[2], at, elem)];
+        self.compute_kept(&inputs[1], at, &mut Vec::new());
+        let chosen = self.code.declare("$T $# = $0;", elem, &[elsewhere]);
+        self.code.open("if ($0) {", &[mask]);
+        let some = self.at(at.index.clone(), at.visits.max(Visits::AtMostOnce));
+        let selected = self.value_as(&inputs[1], &some, elem);
+        self.code.statement("$0 = $1;", &[chosen, selected]);
+        self.code.close();
+        chosen
+    }
+
+    /// Computes those of a node's element-wise operands that are to be stored, and so needed everywhere.
+    fn compute_kept(&mut self, node: &Array, at: &At, seen: &mut Vec<Array>) {
+        if node.is_among(seen) || !node.is_pending() || node.as_constant().is_some() {
+            return;
+        }
+        seen.push(node.clone());
+        if node.is_among(&self.required) || self.is_worth_keeping(node) {
+            self.value(node, at);
+        } else if let Some(Expr::Map(..) | Expr::Cast(..) | Expr::Narrow(_)) =
+            node.expr().as_deref()
+        {
+            node.for_each_input(|input| self.compute_kept(input, at, seen));
+        }
     }
 
     /// The pieces that may hold an element at these coordinates, and whether the last of them

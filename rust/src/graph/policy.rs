@@ -115,7 +115,8 @@ impl Prices<'_> {
             Expr::Const(..) => Some(budget),
             Expr::Map(op, inputs) => all(inputs, prices, budget.checked_sub(op.cost)?),
             Expr::View(source, _) if node.len() >= 8 * source.len() => {
-                all(&expr.inputs(), &cached, budget)
+                // Where its source costs more, that is stored first.
+                all(&expr.inputs(), &cached, budget).or_else(|| budget.checked_sub(LOAD_COST))
             }
             Expr::Pieces(_, pieces) => {
                 // Paying first, and granting each piece only so much, also bounds this recursion, which

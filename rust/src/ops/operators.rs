@@ -123,6 +123,9 @@ pub static SELECT: Op = Op {
     ..Op::UNARY
 };
 
+/// As `SELECT`, where the second operand is wanted only under a mask that has true elements.
+pub static UNDER_MASK: Op = Op { ..SELECT };
+
 /// `fmax` and `fmin` skip a NaN, as Scilab does. So one operand's sign says nothing.
 pub static MAX: Op = Op {
     name: "max",
