@@ -188,7 +188,7 @@ const std::vector<Entry>& table() {
     static const std::vector<Entry> entries = [] {
         std::vector<Entry> rows;
         for (scigpu::FunctionInfo info; scigpu::scigpu_function(rows.size(), &info);) {
-            rows.push_back({rows.size(), widen(info.name), widen(info.code), info.role});
+            rows.push_back({rows.size(), widen(info.name), widen(info.code), info.role, info.is_by_element});
         }
         return rows;
     }();

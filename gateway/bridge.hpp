@@ -18,6 +18,7 @@ struct Entry {
     std::wstring name;
     std::wstring code;
     scigpu::Role role;
+    bool is_by_element;
 };
 
 const std::vector<Entry>& table();

@@ -1,5 +1,7 @@
 #include "indexing.hpp"
 
+#include <algorithm>
+
 #include "double.hxx"
 #include "host.hpp"
 #include "value.hpp"
@@ -8,6 +10,11 @@ namespace gateway {
 namespace {
 
 using Type = types::InternalType;
+
+// Fetching a shorter index costs little more than the wait for it.
+constexpr int LARGE_INDEX_LEN = 4096;
+// Beyond this, uploading the matrix costs more than Scilab's indexing does.
+constexpr int MAX_LEN_PER_INDEX = 32;
 
 void add_indices(Arguments& arguments, const types::typed_list& indices, Type* matrix, int references) {
     const int count = static_cast<int>(indices.size());
@@ -30,12 +37,13 @@ Type* apply(const Entry& entry, const Arguments& arguments, const wchar_t* macro
 
 }  // namespace
 
-Type* extract_from(GpuValue* source, const types::typed_list& indices) {
+Type* extract_from(GpuValue* source, const types::typed_list& indices, bool is_for_core) {
+    static const Entry& selection = hook(L"selection");
     static const Entry& extraction = hook(L"extraction");
     Arguments arguments;
     add_indices(arguments, indices, source, 1);
     arguments.add(source, 0);
-    return apply(extraction, arguments, L"%gpu_extract", indices, {source});
+    return apply(is_for_core ? selection : extraction, arguments, L"%gpu_extract", indices, {source});
 }
 
 Type* insert_into(Type* target, const types::typed_list& indices, Type* value, int added) {
@@ -47,6 +55,21 @@ Type* insert_into(Type* target, const types::typed_list& indices, Type* value, i
     Type* result = apply(insertion, arguments, L"%gpu_insert", indices, {value, target});
     GpuValue* gpu = GpuValue::from(target);
     return gpu ? gpu->become(result, added + 1) : result;
+}
+
+Type* index_on_device(Type* regular, const types::typed_list& indices, Type* value) {
+    static const Entry& extraction = hook(L"extraction");
+    static const Entry& insertion = hook(L"insertion");
+    int64_t indexed = 0;
+    for (Type* index : indices) indexed = std::max<int64_t>(indexed, GpuValue::from(index) ? GpuValue::from(index)->getSize() : 0);
+    const int len = regular->getAs<types::GenericType>()->getSize();
+    if (indexed < LARGE_INDEX_LEN || len > MAX_LEN_PER_INDEX * indexed || len < 1) return nullptr;
+    Arguments arguments;
+    add_indices(arguments, indices, regular, value ? 0 : 1);
+    if (value) arguments.add(value, 1);
+    arguments.add(regular, value ? -1 : 0);
+    Values result;
+    return call_core(value ? insertion : extraction, arguments, 1, result) == scigpu::Status::Done ? result.release_one() : nullptr;
 }
 
 Type* insert_into_nothing(const types::typed_list& indices, GpuValue* value) {

@@ -7,7 +7,13 @@ namespace gateway {
 
 class GpuValue;
 
-types::InternalType* extract_from(GpuValue* source, const types::typed_list& indices);
+// If the result `is_for_core` alone, its size may be a guess.
+types::InternalType* extract_from(GpuValue* source, const types::typed_list& indices, bool is_for_core = false);
+
+// Extraction from a regular matrix, or insertion of a regular value into one. Null unless an index
+// is a large GPU matrix, and the core has an answer.
+types::InternalType* index_on_device(types::InternalType* regular, const types::typed_list& indices,
+                                     types::InternalType* value = nullptr);
 
 // An empty value deletes. `added` is the references that an overload call adds to each argument.
 types::InternalType* insert_into(types::InternalType* target, const types::typed_list& indices,

@@ -9,6 +9,7 @@
 #include "context.hxx"
 #include "double.hxx"
 #include "host.hpp"
+#include "indexing.hpp"
 #include "int.hxx"
 #include "lasting.hpp"
 #include "macro_file.hpp"
@@ -102,7 +103,15 @@ struct IndexHook {
     static inline Result* (*original)(Class*, typed_list*, Rest...) = nullptr;
 
     static Result* call(Class* self, typed_list* indices, Rest... rest) {
+        if (Type* result = GpuValue::any_alive() ? on_device(self, *indices, rest...) : nullptr) return static_cast<Result*>(result);
         return with_regular_indices(indices, [&](typed_list* regular) { return original(self, regular, rest...); });
+    }
+
+    static Type* on_device(Class* self, const typed_list& indices, Rest... rest) {
+        if constexpr (sizeof...(Rest) > 0 || std::is_same_v<Result, Type>) {
+            return guarded([&] { return index_on_device(self, indices, rest...); });
+        }
+        return nullptr;
     }
 
     static void install(Class* sample, const char* name) { override_method(sample, Method, name, call, original); }

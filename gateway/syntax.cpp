@@ -11,7 +11,9 @@ struct alignas(8) Decorator {
 #endif
 
 #include <algorithm>
+#include <unordered_set>
 
+#include "bridge.hpp"
 #include "opexp.hxx"
 #include "simplevar.hxx"
 #include "syntax.hpp"
@@ -32,9 +34,27 @@ bool is_operation(const Exp& expression, std::initializer_list<OpExp::Oper> kind
     return expression.isOpExp() && std::count(kinds.begin(), kinds.end(), static_cast<const OpExp&>(expression).getOper());
 }
 
+types::InternalType* variable(Exp& expression) {
+    return expression.isSimpleVar() ? static_cast<ast::SimpleVar&>(expression).getStack()->get() : nullptr;
+}
+
 GpuValue* gpu_variable(Exp& expression) {
-    GpuValue* value = expression.isSimpleVar() ? GpuValue::from(static_cast<ast::SimpleVar&>(expression).getStack()->get()) : nullptr;
+    GpuValue* value = GpuValue::from(variable(expression));
     return value && value->getTypeStr() == L"gpu" ? value : nullptr;
+}
+
+// The GPU variable, if the statement inserts this value into one.
+GpuValue* gpu_target(const Exp& statement, const Exp& value) {
+    const Exp* target = statement.isAssignExp() ? statement.getExps()[0] : nullptr;
+    return target && target != &value && target->getType() == Exp::CALLEXP ? gpu_variable(*target->getExps()[0]) : nullptr;
+}
+
+// The name of the built-in function, if the expression calls one with this argument alone.
+std::wstring builtin_applied(const Exp& expression, const Exp& argument) {
+    const ast::exps_t& parts = expression.getExps();
+    const bool is_call = expression.getType() == Exp::CALLEXP && parts.size() == 2 && parts[1] == &argument;
+    types::InternalType* callee = is_call ? variable(*parts[0]) : nullptr;
+    return callee && callee->isFunction() ? callee->getAs<types::Callable>()->getName() : L"";
 }
 
 // A GPU variable that makes the expression's value a GPU matrix. A function or a product might
@@ -69,8 +89,23 @@ GpuValue* gpu_destination(const Exp& expression) {
         Exp* brackets = parent->getParent();
         return brackets && brackets->getType() == Exp::MATRIXEXP ? gpu_source(*brackets, 0) : nullptr;
     }
-    const Exp* target = parent && parent->isAssignExp() ? parent->getExps()[0] : nullptr;
-    return target && target != &expression && target->getType() == Exp::CALLEXP ? gpu_variable(*target->getExps()[0]) : nullptr;
+    return parent ? gpu_target(*parent, expression) : nullptr;
+}
+
+bool stays_in_core(const Exp& expression) {
+    static const auto by_element = [] {
+        std::unordered_set<std::wstring> names;
+        for (const Entry& entry : table()) {
+            if (entry.is_by_element) names.insert(entry.name);
+        }
+        return names;
+    }();
+    for (const Exp *value = &expression, *parent; (parent = checked_parent(*value)); value = parent) {
+        if (is_operand(*value) || is_operation(*parent, {OpExp::unaryMinus})) continue;
+        const std::wstring function = builtin_applied(*parent, *value);
+        if (!by_element.count(function)) return function == L"sum" || gpu_target(*parent, *value);
+    }
+    return false;
 }
 
 const Exp& parent_of(const Exp& operand) { return *operand.getParent(); }

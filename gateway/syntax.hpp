@@ -9,6 +9,8 @@ namespace gateway::syntax {
 bool is_operand(const ast::Exp& expression);
 // The GPU variable that the value is joined to or inserted into, or null.
 GpuValue* gpu_destination(const ast::Exp& expression);
+// Whether the value goes, through operators and element-wise functions alone, into a GPU variable or `sum`.
+bool stays_in_core(const ast::Exp& expression);
 const ast::Exp& parent_of(const ast::Exp& operand);
 
 }  // namespace gateway::syntax

@@ -2,6 +2,7 @@
 
 #include "bridge.hpp"
 #include "colon.hxx"
+#include "deferred.hpp"
 #include "double.hxx"
 #include "host.hpp"
 #include "indexing.hpp"
@@ -9,6 +10,7 @@
 #include "lasting.hpp"
 
 #include "string.hxx"
+#include "syntax.hpp"
 #include "version.h"
 
 namespace gateway {
@@ -157,6 +159,12 @@ bool GpuValue::neg(types::InternalType*& result) {
 }
 
 // The reference counts below are those that the interpreter adds on its way to each call.
+
+bool GpuValue::invoke(types::typed_list& indices, types::optional_list&, int, types::typed_list& out, const ast::Exp& where) {
+    const bool is_for_core = indices.size() == 1 && from(indices[0]) && deferred::operators_report && syntax::stays_in_core(where);
+    out.push_back(guarded([&] { return extract_from(this, indices, is_for_core); }));
+    return true;
+}
 
 types::InternalType* GpuValue::extract(types::typed_list* indices) {
     return guarded([&] { return extract_from(this, *indices); });

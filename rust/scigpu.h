@@ -81,6 +81,7 @@ struct FunctionInfo {
   Text name;
   Text code;
   Role role;
+  bool is_by_element;
 };
 
 struct Argument {

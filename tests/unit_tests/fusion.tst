@@ -26,7 +26,7 @@ check_cost("r = sum((A - B).^2)", 1);
 check_cost("r = max(abs(A - B))", 1);
 check_cost("r = sqrt(A) + log(B); gpuSync(r)", 1);
 check_cost("r = A; r(r < 0.5) = 0; gpuSync(r)", 1);
-check_cost("r = A; r(r > 0.5) = log(r(r > 0.5)); gpuSync(r)", 2);
+check_cost("r = A; r(r > 0.5) = log(r(r > 0.5)); gpuSync(r)", 1);
 check_cost("r = A; r(2:$-1, :) = A(1:$-2, :) + A(3:$, :); gpuSync(r)", 1);
 check_cost("r = [A, B]'' + repmat(A(:, 1)'', 40, 1); gpuSync(r)", 1);
 check_cost("d = exp(A - B); r = [sum(d .* A, ""c""), sum(d .* B, ""c"")]; clear d; gpuSync(r)", 2);

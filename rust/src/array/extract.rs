@@ -48,16 +48,18 @@ fn extract_by_mask(source: &Array, indices: &[Written]) -> Result<Option<Array>>
     }
     let count @ 2.. = source.before_reading(|| mask.count())? else { return Ok(None) };
     if let [index] = indices {
-        return source.compact(mask, linear_shape(source.shape(), index, count)?).map(Some);
+        return Ok(Some(
+            source.whole_under(mask)?.compact(mask, linear_shape(source.shape(), index, count)?),
+        ));
     }
     let mut line = indices.to_vec();
     line[axis] = Written::Colon;
     let line = extract(source, &line)?.unnarrowed();
-    line.compact(mask, Shape::scalar().with_dim(axis, count)?).map(Some)
+    Ok(Some(line.whole_under(mask)?.compact(mask, Shape::scalar().with_dim(axis, count)?)))
 }
 
 /// A vector keeps its orientation under a vector of indices; otherwise the index decides.
-fn linear_shape(source: &Shape, index: &Written, count: usize) -> Result<Shape> {
+pub fn linear_shape(source: &Shape, index: &Written, count: usize) -> Result<Shape> {
     let oriented = |row: bool| if row { Shape::row(count) } else { Shape::column(count) };
     let vector = source.is_vector() && source.len() > 1;
     match (index, index.as_matrix()) {

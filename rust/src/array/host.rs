@@ -3,9 +3,11 @@
 //! Scilab keeps a boolean in an `int`, and real and imaginary parts apart. Each transfer converts
 //! as it copies, on several threads.
 
+use super::elementwise::with_number;
 use crate::elem::{Elem, Scalar};
 use crate::error::Result;
 use crate::graph::Array;
+use crate::ops::operators::{ADD, MULTIPLY};
 use crate::runtime::{Buffer, Device, copy_past_cache, in_shares, prefault};
 use crate::shape::Shape;
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
@@ -17,6 +19,9 @@ const SHARE_BYTES: usize = 64 << 10;
 const BLOCK_LEN: usize = 1024;
 /// A result up to this size is worth leaving in the cache for Scilab.
 const CACHED_BYTES: usize = 8 << 20;
+
+/// A range this long is computed where it is read, rather than sent.
+const PROGRESSION_LEN: usize = 4096;
 
 /// A regular matrix, borrowed from Scilab for one call.
 #[derive(Clone)]
@@ -120,7 +125,7 @@ impl Host<'_> {
         Ok(Array::from_buffer(device, self.shape.clone(), elem, buffer))
     }
 
-    /// As `upload`, but a scalar, `zeros(m, n)` or `ones(m, n)` becomes a constant of the kernel.
+    /// As `upload`, but a scalar, `zeros(m, n)`, `ones(m, n)` or a long range becomes part of the kernel.
     pub fn operand(&self, device: &Rc<Device>, single: bool) -> Result<Array> {
         super::lasting::operand(self, device, single, || self.new_operand(device, single))
     }
@@ -139,6 +144,21 @@ impl Host<'_> {
                 self.get(0),
                 self.device_elem(single),
             ));
+        }
+        // Whole numbers are the same however they are added up.
+        let is_exact = |x: f64| {
+            x.fract() == 0.0 && x.abs() <= f64::from(u32::MAX) && x.to_bits() != (-0f64).to_bits()
+        };
+        let is_long = self.len() >= PROGRESSION_LEN && device.info.fp64;
+        if let Some((first, step)) = is_long.then(|| self.as_progression()).flatten()
+            && [first, step, step * self.len() as f64].into_iter().all(is_exact)
+        {
+            let steps = with_number(
+                &MULTIPLY,
+                &Array::iota(device, self.shape.clone()).cast(Elem::F64),
+                step,
+            )?;
+            return Ok(with_number(&ADD, &steps, first)?.cast(self.device_elem(single)));
         }
         self.send(device, single, |bytes, fill| device.upload_shared(bytes, fill))
     }

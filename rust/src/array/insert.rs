@@ -101,9 +101,9 @@ fn insert_by_mask(target: &Array, index: &Written, value: &Array) -> Result<Opti
     let Some(mask) = index.gpu_mask().filter(|mask| mask.len() == target.len()) else {
         return Ok(None);
     };
-    let (op, mask, full) = match value.as_compact() {
+    match value.as_compact() {
         Some((full, own)) if own.is_same_mask(mask) && value.shape().is_vector() => {
-            (&UNDER_MASK, own, full)
+            assign_under(&own, &full, target).map(Some)
         }
         _ if value.len() == 1 => {
             // The target stays real if the mask selects nothing.
@@ -112,12 +112,17 @@ fn insert_by_mask(target: &Array, index: &Written, value: &Array) -> Result<Opti
             if turns_complex && mask.count()? == 0 {
                 return Ok(Some(target.clone()));
             }
-            (&SELECT, mask.recall(), value.clone())
+            assign_under(&mask.recall(), value, target).map(Some)
         }
-        _ => return Ok(None),
-    };
-    let selected = Array::map(op, &[&mask, &full.cast(target.elem()), target])?;
-    Ok(Some(selected.reshape(target.shape().clone())))
+        _ => Ok(None),
+    }
+}
+
+/// `values` has one element, or one for each of the target's.
+pub fn assign_under(mask: &Array, values: &Array, target: &Array) -> Result<Array> {
+    let op = if values.len() == 1 { &SELECT } else { &UNDER_MASK };
+    Ok(Array::map(op, &[mask, &values.cast(target.elem()), target])?
+        .reshape(target.shape().clone()))
 }
 
 /// The value must be a scalar or have the region's size, dimensions of 1 aside.

@@ -51,6 +51,7 @@ pub struct FunctionInfo {
     pub name: Text,
     pub code: Text,
     pub role: Role,
+    pub is_by_element: bool,
 }
 
 struct Shared(Session);
@@ -88,6 +89,7 @@ pub extern "C" fn scigpu_function(index: usize, info: &mut FunctionInfo) -> bool
         name: function.name.into(),
         code: function.code.into(),
         role: function.role,
+        is_by_element: function.is_by_element(),
     };
     true
 }

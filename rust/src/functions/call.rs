@@ -25,6 +25,7 @@ pub trait Resource: Any {
     fn fetch(&self) -> Result<Output>;
 }
 
+#[derive(Clone)]
 pub enum Value<'a> {
     Gpu {
         array: Array,

@@ -1,7 +1,7 @@
 //! The hooks behind `G(...)`, `G(...) = v` and `G(...) = []`. The indices come first.
 
 use super::call::gpu;
-use super::{Call, Function, MANY, Output, Outputs, Value};
+use super::{Call, Function, MANY, Output, Outputs, Value, selections};
 use crate::array::delete::delete;
 use crate::array::extract::extract;
 use crate::array::insert::insert;
@@ -21,6 +21,7 @@ const LARGE_BYTES: usize = 1 << 20;
 pub fn rows() -> Vec<Function> {
     vec![
         Function::hook("extraction", 1..=MANY, extraction),
+        Function::hook("selection", 2..=2, selection),
         Function::hook("insertion", 3..=MANY, insertion),
     ]
 }
@@ -61,6 +62,12 @@ fn note_single_element(device: &Device) {
                 .into(),
         );
     }
+}
+
+/// An extraction that only the core will read.
+fn selection(call: &mut Call) -> Result<Outputs> {
+    let (source, indices) = (call.array(1)?, written(&call.args[..1])?);
+    selections::select(&source, &indices[0])?.map_or_else(|| extraction(call), Output::only)
 }
 
 fn extraction(call: &mut Call) -> Result<Outputs> {

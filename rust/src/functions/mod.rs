@@ -27,6 +27,7 @@ mod queries;
 mod random;
 mod reductions;
 mod search;
+mod selections;
 mod session;
 mod shapes;
 mod solvers;
@@ -106,6 +107,11 @@ impl Function {
 
     const fn unary(symbol: &'static str, code: &'static str, run: Run) -> Self {
         Self { code, ..Self::new(Role::UnaryOperator, symbol, 1..=1, run) }
+    }
+
+    /// Whether it is a function of one matrix, element by element.
+    pub fn is_by_element(&self) -> bool {
+        self.op.is_some_and(|op| op.arity == 1)
     }
 
     const fn outputs(self, max_outputs: usize) -> Self {

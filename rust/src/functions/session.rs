@@ -1,7 +1,7 @@
 //! What Scilab holds, the current device, and the life of one call.
 
 use super::handles::Handles;
-use super::{Call, Function, Output, Outputs, Resource, Role, Value};
+use super::{Call, Function, Output, Outputs, Resource, Role, Value, selections};
 use crate::error::{Error, Result};
 use crate::graph::{Array, Held, Pinning, Sites, evaluate_all};
 use crate::profile;
@@ -181,7 +181,7 @@ impl Session {
         args: &[Value],
         outputs: usize,
     ) -> Result<Outputs> {
-        let mut results = (function.run)(&mut Call { function, args, outputs, session: self })?;
+        let mut results = selections::run(&mut Call { function, args, outputs, session: self })?;
         results.truncate(outputs);
         let mut fetched = Vec::new();
         for result in &results {
@@ -250,7 +250,7 @@ fn note_reads(function: &Function, args: &[Value]) -> u64 {
 
 fn has_host_version(function: &Function) -> bool {
     !matches!(function.role, Role::Own | Role::Hook)
-        || ["extraction", "insertion"].contains(&function.name)
+        || ["extraction", "selection", "insertion"].contains(&function.name)
 }
 
 fn check_counts(function: &Function, inputs: usize, outputs: usize) -> Result<()> {

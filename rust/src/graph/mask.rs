@@ -154,15 +154,23 @@ impl Array {
         Ok(Layout::new(0, [Axis { len, stride: 1, pick }]))
     }
 
-    /// The elements under a mask of as many elements; `shape` has `mask.count()` of them.
-    pub fn compact(&self, mask: &Self, shape: Shape) -> Result<Self> {
+    /// Its elements under a mask of as many, in their places and with the type that they have together.
+    pub fn whole_under(&self, mask: &Self) -> Result<Self> {
         self.settle_guesses()?;
-        let mask = mask.recall();
-        let full = match self.elem().is_complex() {
-            true => Self::map(&SELECT, &[&mask, self, &self.scalar_like(Scalar::ZERO)])?.narrow(),
+        Ok(match self.elem().is_complex() {
+            true => Self::map(&SELECT, &[&mask.recall(), self, &self.scalar_like(Scalar::ZERO)])?
+                .narrow(),
             false => self.clone(),
-        };
-        Ok(Self::pending(&self.device, shape, Expr::Compact { full, mask }))
+        })
+    }
+
+    /// Those of `whole_under` alone; `shape` has `mask.count()` of them.
+    pub fn compact(&self, mask: &Self, shape: Shape) -> Self {
+        Self::pending(
+            &self.device,
+            shape,
+            Expr::Compact { full: self.clone(), mask: mask.recall() },
+        )
     }
 
     /// As `selection`, unless it is a small part that Scilab keeps reading, and so is better gathered.

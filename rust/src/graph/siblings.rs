@@ -50,7 +50,7 @@ pub(super) fn with_siblings(first: &Array, others: &[Array]) -> Vec<Array> {
 }
 
 /// The variables that read the large inputs of a node and are likely to be stored soon anyway, as
-/// the other fields of a simulation are, or that keep alive twice what storing them takes.
+/// the other fields of a simulation are, that keep alive twice what storing them takes, or that take little.
 fn variables_beside(root: &Array) -> Vec<Array> {
     let mut open = walk(from_ref(root), Edges::Inputs);
     let mark = root.mark.get();
@@ -71,7 +71,8 @@ fn variables_beside(root: &Array) -> Vec<Array> {
         }
     }
     found.retain(|variable| {
-        variable.is_read_often() || variable.pinned_bytes() >= 2 * variable.bytes()
+        let is_small = 4 * variable.bytes() <= root.bytes();
+        is_small || variable.is_read_often() || variable.pinned_bytes() >= 2 * variable.bytes()
     });
     found
 }

@@ -138,6 +138,10 @@ impl Array {
         Ok(self.elem())
     }
 
+    pub fn stays_complex(&self) -> bool {
+        self.elem().is_complex() && !self.traits.get().may_turn_real
+    }
+
     pub fn may_turn_complex(&self) -> bool {
         self.traits.get().may_turn_complex
     }

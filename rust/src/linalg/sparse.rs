@@ -24,6 +24,7 @@ const COLUMNS_PER_GROUP: usize = 8;
 const MAX_GROUPS_ACROSS: usize = 65535;
 
 /// A regular sparse matrix, borrowed from Scilab for one call.
+#[derive(Clone)]
 pub struct HostSparse<'a> {
     pub shape: Shape,
     /// Each entry's row and column, from 1, in the order of the rows.

@@ -123,7 +123,7 @@ pub static SELECT: Op = Op {
     ..Op::UNARY
 };
 
-/// As `SELECT`, where the second operand is wanted only under a mask that has true elements.
+/// As `SELECT`, where the second operand is wanted only under the mask, as are its guesses.
 pub static UNDER_MASK: Op = Op { ..SELECT };
 
 /// `fmax` and `fmin` skip a NaN, as Scilab does. So one operand's sign says nothing.
