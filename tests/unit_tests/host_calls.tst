@@ -16,7 +16,7 @@ endfunction
 check_anywhere([
 "r = list(string(P(A)), msprintf(""%g %s\n"", P(x), string(x)), sci2exp(P(A)), strcat(string(P(x)), "",""))"
 "r = list(isequal(A, P(A)), isequal(list(P(A)), list(A)), isequal(struct(""a"", P(A)), struct(""a"", A + 1)), isequal(P(A), ""A""))"
-"[u, s] = spec(P(A)); r = list(u, s, svd(P(A), ""e""), pinv(P(A)), rank(P(A)), poly(P(x), ""s""), sparse(P(A)))"
+"[u, s] = spec(P(A)); r = list(u, s, svd(P(A), ""e""), pinv(P(A)), rank(P(A)), poly(P(x), ""s""), sparse(P(A) > 2))"
 "r = list(atan(A, P(A)), bdiag(A, P(10)), amell(x, P(0.5)), besselj(0, P(x)), zeros(P(2), P(3)), max(list(P(A), 2)))"
 "deff(""r = %op_m_s(a, b)"", ""r = a.k * b""); r = list(mlist([""op"", ""k""], 2) * P(x), P(A) == list(1), size(A, P(1)))"
 "assert_checkequal(P(A), A); assert_checkalmostequal(A, P(A)); assert_checktrue(P(A) > 0)"
@@ -25,7 +25,7 @@ check_anywhere([
 "rate = P([1; 2]); r = ode(P([1; 1]), 0, [0.5 1], decay)"
 "centre = P([1; 2]); [r, v] = optim(bowl, [0; 0]); r = round(1e6 * v)"
 "centre = P([1; 2]); deff(""y = f(v, k)"", ""y = k * v - centre""); r = fsolve([0; 0], list(f, P(2)))"
-"r = list(intersect(P(x), [2 9]), tabul(P(x)), toeplitz(P(x)), number_properties(""eps"") * horner(%s ^ 2, P(x)))"
+"r = list(intersect(int8(P(x)), int8([2 9])), primes(P(9)), perms(P(x)), number_properties(""eps"") * coeff(poly(P(x), ""s"")))"
 "deff(""y = f(v)"", ""if type(v) <> 1 then error(""""not a matrix""""); end; y = v + 1""); r = f(P(A))"
 ]);
 
@@ -35,8 +35,8 @@ assert_checkequal(cost_of("G = gpuArray(A); L = list(G); s.f = G; n = size(L) + 
 deff("r = %op_sum(o)", "r = sum(o.k)");
 assert_checkequal(cost_of("s.f = gpuArray(A); t = matrix([s s], 2, 1); n = sum(mlist([""op"", ""k""], s.f))").host_calls, 0);
 check_error("L = gpuArray(A); for k = 1:1200, L = list(L); end; gpuGet(L)", "nested at most");
-output = in_new_scilab("G = gpuOnes(400, 400); for k = 1:3, s = sparse(G); end");
-assert_checkequal(size(grep(output, "sparse ran on the host"), "*"), 1);
+output = in_new_scilab("G = gpuOnes(400, 400); for k = 1:3, s = hess(G); end");
+assert_checkequal(size(grep(output, "hess ran on the host"), "*"), 1);
 
 // The profile shows each kind of step.
 gpuProfile("start");

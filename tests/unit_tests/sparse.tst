@@ -23,6 +23,29 @@ for r = singles
     assert_checkequal(gpuGet(r), S * x);
 end
 
+// Triplets on the device. One place has a run longer than a work-group's square, and some sums are zero.
+count = 9000;
+if getenv("SCIGPU_THOROUGH", "") <> "" then count = 2000003; end
+ij = [ceil(300 * rand(count, 1).^4), ceil(5 * rand(count, 1)); 2 * ones(8 * count, 2)];
+w = floor(5 * rand(ij(:, 1))) - 2;
+check_on_device([
+"s = sparse(P(ij), P(w)); r = list(s, full(s), nnz(s), s*(1:5)'', ones(1, size(s, 1))*s, full(-s''))"
+"r = list(full(sparse([P(ij(:, 1)), ones(w)], w'', [301, 1])), sparse(ij + 0.5, P(w + %i), [400, 7]))"
+"r = list(sparse(P([2 3]), 4), full(sparse(P([1 1; 1 1]), [1 -1], [2 2])), sparse(P([1 1; 2 1; 1 1]), [%inf 1 2]))"
+"r = list(sparse(P(X)), sparse(P(0 * X)), sparse(P(S)), full(P(X)), full(P(S(1:30, 1:20))), full(P(Z(1:30, 1:20))''))"
+"[i, v, mn] = spget(P(S)); [j, u] = spget(2 * P(Z)''); r = list(i, v, mn, j, u)"
+"s = P(S); r = list(sum(s), sum(s, 1), sum(s'', ""c""), sum(s, 2), diag(s), diag(P(Z)), diag(P(sparse([0 1; 1 0]))))"
+"r = sparse(P(ij * 999 + 7), P(w), [400000, 70000])"
+], 0);
+check_in_single("r = full(sparse(ij, P(w)))", 0);
+check_anywhere("r = sparse(" + ["P([0 1]), 1"; "P([1 -1]), 1"; "P([3 1]), 1, [2 2]"; "P([1 1]), [1 2]"; "P([1 1]), 1, [2.5 2]"
+    "P([1 1]), 1, [1 2 3]"; "P([1 1; 2 2]), [%t %f]"; "P(int8([1 1])), 1"; "P([]), [], [2 2]"; "P(ones(2, 2, 2))"] + ")");
+code = "r = full(sparse(I, W))";
+[I, W] = (gpuArray(ij), gpuArray(rand(w)));
+execstr(code); first = gpuGet(r); execstr(code);
+assert_checkequal(gpuGet(r), first);
+assert_checktrue(cost_of(code).downloaded < 50000);
+
 // Everything else is Scilab's to answer.
 T = sparse([1 0 2; 0 0 0; 3 4 0; 0 0 5]); C = T + %i * sparse([2, 2], 1, [4, 3]); E = sparse([], [], [2, 3]);
 check_on_device([

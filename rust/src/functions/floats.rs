@@ -24,9 +24,18 @@ pub(super) fn reals(call: &mut Call, k: usize) -> Result<Array> {
 
 /// A scalar option that Scilab does not take as an integer.
 pub(super) fn decimal(call: &Call, k: usize) -> Result<f64> {
+    expect_floats(call, k).and_then(|()| call.number(k))
+}
+
+/// As `decimal`, for a list.
+pub(super) fn decimals(call: &Call, k: usize) -> Result<Vec<f64>> {
+    expect_floats(call, k).and_then(|()| call.numbers(k))
+}
+
+pub(super) fn expect_floats(call: &Call, k: usize) -> Result<()> {
     match call.args.get(k) {
-        Some(Value::Gpu { array, .. }) if array.elem().is_float() => call.number(k),
-        Some(Value::Host(host)) if host.elem.is_float() => call.number(k),
+        Some(Value::Gpu { array, .. }) if array.elem().is_float() => Ok(()),
+        Some(Value::Host(host)) if host.elem.is_float() => Ok(()),
         _ => Err(Error::Host),
     }
 }

@@ -14,7 +14,10 @@ use smallvec::smallvec;
 
 pub fn rows() -> Vec<Function> {
     vec![
-        Function::replaces("sum", 1..=3, |call| total(call, &SUM, &ANY)),
+        Function::replaces("sum", 1..=3, |call| match super::sparse::is_sparse(call, 0) {
+            true => super::sparse::sum(call),
+            false => total(call, &SUM, &ANY),
+        }),
         Function::replaces("prod", 1..=3, |call| total(call, &PRODUCT, &ALL)),
         Function::replaces("mean", 1..=2, average),
         Function::replaces("max", 1..=MANY, |call| extreme(call, &GREATEST)).outputs(2),

@@ -34,7 +34,10 @@ pub fn rows() -> Vec<Function> {
         Function::new(Role::Query, "permute", 2..=2, permute),
         Function::replaces("resize_matrix", 2..=5, resize).note("a change of type"),
         Function::replaces("kron", 2..=2, kronecker).note("integers of two types"),
-        Function::replaces("diag", 1..=2, diag),
+        Function::replaces("diag", 1..=2, |call| match super::sparse::is_sparse(call, 0) {
+            true => super::sparse::diag(call),
+            false => diag(call),
+        }),
         Function::replaces("tril", 1..=2, |call| triangle(call, &LESS_EQUAL)),
         Function::replaces("triu", 1..=2, |call| triangle(call, &GREATER_EQUAL)),
         Function::replaces("flipdim", 2..=3, flipdim),

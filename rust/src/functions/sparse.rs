@@ -1,11 +1,20 @@
-//! Sparse GPU matrices as Scilab sees them. They exist for products: most other functions find no
-//! dense matrix in them, and so run on the host.
+//! Sparse GPU matrices as Scilab sees them. They exist for products and for sums by index: most
+//! other functions find no dense matrix in them, and so run on the host.
 
+use super::call::{gpu, real};
+use super::floats::expect_floats;
 use super::{Call, Function, Output, Outputs, Resource, Role, Value};
-use crate::elem::Elem;
+use crate::array::concat::concatenate;
+use crate::array::reduce::{Along, accumulate};
+use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result};
+use crate::graph::{Array, Layout};
 use crate::linalg::sparse::Sparse;
-use crate::shape::Shape;
+use crate::linalg::triplets::{Triplets, whole};
+use crate::ops::operators::{ADD, EQUAL, SELECT};
+use crate::ops::reductions::{GREATEST, SUM};
+use crate::ops::{Op, Yields};
+use crate::shape::{MAX_LEN, Shape};
 use std::rc::Rc;
 
 /// What `type` gives for a sparse matrix.
@@ -40,7 +49,115 @@ impl Resource for Sparse {
 pub fn rows() -> Vec<Function> {
     // The gateway's value counts its elements in an int, which a sparse matrix may overflow.
     let query = |name, inputs, run| Function::new(Role::Query, name, inputs, run);
-    vec![query("size", 0..=super::MANY, size).outputs(super::MANY)]
+    vec![
+        query("size", 0..=super::MANY, size).outputs(super::MANY),
+        Function::replaces("sparse", 1..=3, sparse).note("boolean values"),
+        Function::replaces("full", 1..=1, full),
+        Function::replaces("spget", 1..=1, spget).outputs(3),
+    ]
+}
+
+fn sparse(call: &mut Call) -> Result<Outputs> {
+    let k = call.args.len().min(2) - 1;
+    if k == 0 && is_sparse(call, 0) {
+        return output(operand(call, 0, false)?);
+    }
+    let values = call.array(k)?;
+    if values.len() == 0 || values.shape().rank() > 2 || !values.elem().is_float() {
+        return Err(Error::Host);
+    }
+    let entries = if k == 0 { Triplets::of_dense(&values) } else { given(call, &values)?.summed() };
+    output(Sparse::from_ordered(entries?)?)
+}
+
+/// The triplets of `sparse(ij, values, mn)`, checked.
+fn given(call: &mut Call, values: &Array) -> Result<Triplets> {
+    // An index below 1, or NaN, is given a place beyond any matrix.
+    static PLACE: Op = Op {
+        yields: Yields::Exactly(Elem::U32),
+        real: "$0 >= 1 ? convert_uint_sat($0) - 1 : UINT_MAX",
+        ..Op::UNARY
+    };
+    let (indices, len) = (real(call.array_in(0, false)?)?, values.len());
+    if indices.shape().dims() != [len, 2] {
+        return Err(Error::Host);
+    }
+    let column = Shape::column(len)?;
+    let place = |first: usize| {
+        let layout = Layout::strided(first as i64, [(len, 1)]);
+        Array::map(&PLACE, &[&indices.view(column.clone(), layout)?])
+    };
+    let places = [place(0)?, place(len)?];
+    let last = places.each_ref().map(|place| place.fold_all(&GREATEST));
+    let needed = [last[0].scalar_beside(&last[1..])?, last[1].scalar()?]
+        .map(|last| last.parts().0 as usize + 1);
+    let dims = match call.args.get(2) {
+        None => needed,
+        Some(_) => expect_floats(call, 2).and_then(|()| call.sizes(2..3))?[..]
+            .try_into()
+            .map_err(|_| Error::Host)?,
+    };
+    if (0..2).any(|axis| !(needed[axis]..=MAX_LEN).contains(&dims[axis])) {
+        return Err(Error::Host);
+    }
+    Ok(Triplets { shape: Shape::sparse(dims[0], dims[1]), places, values: values.reshape(column) })
+}
+
+/// The first argument, if it is a sparse GPU matrix of a size other than zero.
+fn sized(call: &Call) -> Result<Rc<Sparse>> {
+    call.resource::<Sparse>(0).filter(|sparse| sparse.shape().len() > 0).ok_or(Error::Host)
+}
+
+fn filled(call: &Call) -> Result<Rc<Sparse>> {
+    Some(sized(call)?).filter(|sparse| sparse.entry_count() > 0).ok_or(Error::Host)
+}
+
+fn full(call: &mut Call) -> Result<Outputs> {
+    gpu(if is_sparse(call, 0) { sized(call)?.triplets()?.dense()? } else { call.array(0)? })
+}
+
+fn spget(call: &mut Call) -> Result<Outputs> {
+    let Triplets { shape, places, values } = filled(call)?.ordered_triplets()?;
+    let places = concatenate(&places, 1)?;
+    let indices = Array::map(&ADD, &[&places, &whole(&places, 1)])?.cast(Elem::F64);
+    let size = Output::Numbers(Shape::row(2)?, vec![shape.rows() as f64, shape.columns() as f64]);
+    Ok([Output::Gpu(indices), Output::Gpu(values), size].into_iter().take(call.outputs).collect())
+}
+
+/// The sparse row or column of the sums along an axis, with the shape given.
+fn sums_along(axis: usize, shape: Shape, mut triplets: Triplets) -> Result<Outputs> {
+    let Triplets { places, values, .. } = &mut triplets;
+    places[axis] =
+        Array::constant(values.device(), values.shape().clone(), Scalar::ZERO, Elem::U32);
+    output(Sparse::from_ordered(Triplets { shape, ..triplets }.summed()?)?)
+}
+
+pub(super) fn sum(call: &mut Call) -> Result<Outputs> {
+    let sparse = filled(call)?;
+    let [rows, columns] = sparse.dims();
+    match call.along(1, &sparse.shape())? {
+        _ if call.args.len() > 2 => Err(Error::Host),
+        Along::All => Output::Fetch(accumulate(&SUM, &sparse.values()?, Along::All)?).only(),
+        Along::Axis(0) => sums_along(0, Shape::sparse(1, columns), sparse.triplets()?),
+        Along::Axis(1) => sums_along(1, Shape::sparse(rows, 1), sparse.triplets()?),
+        Along::Axis(_) => Err(Error::Host),
+    }
+}
+
+/// The main diagonal of a matrix that is no vector.
+pub(super) fn diag(call: &mut Call) -> Result<Outputs> {
+    let sparse = filled(call)?;
+    let len = sparse.dims()[0].min(sparse.dims()[1]);
+    if call.args.len() > 1 || len == 1 {
+        return Err(Error::Host);
+    }
+    let mut triplets = sparse.triplets()?;
+    let Triplets { places: [rows, columns], values, .. } = &mut triplets;
+    let kept = Array::map(&EQUAL, &[rows, columns])?;
+    for part in [rows, values] {
+        *part = Array::map(&SELECT, &[&kept, part, &part.scalar_like(Scalar::ZERO)])?.narrow();
+    }
+    sums_along(1, Shape::sparse(len, 1), triplets)
 }
 
 fn size(call: &mut Call) -> Result<Outputs> {

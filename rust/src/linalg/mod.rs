@@ -8,3 +8,4 @@ pub mod solvers;
 pub mod sparse;
 mod tiled;
 mod tiling;
+pub mod triplets;

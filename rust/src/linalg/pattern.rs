@@ -50,12 +50,14 @@ impl Pattern {
         }
         (Self { starts, columns: rows }, origins)
     }
+}
 
+impl Batches {
     /// For groups of `group` work-items that take `capacity` entries.
-    pub fn batches(&self, group: usize, capacity: usize) -> Batches {
-        let start = |row: usize| self.starts[row] as usize;
+    pub fn new(starts: &[u32], group: usize, capacity: usize) -> Self {
+        let start = |row: usize| starts[row] as usize;
         let words = |numbers: [usize; 4]| numbers.map(|number| number as u32);
-        let (rows, mut first, mut all) = (self.starts.len() - 1, 0, Batches::default());
+        let (rows, mut first, mut all) = (starts.len() - 1, 0, Self::default());
         while first < rows {
             let mut longest = 0;
             let fits = |&end: &usize| {
@@ -94,8 +96,7 @@ mod tests {
 
     #[test]
     fn a_long_row_is_cut_into_pieces() {
-        let pattern = Pattern { starts: vec![0, 2, 2, 602, 603], columns: vec![0; 603] };
-        let Batches { batches, long_rows, pieces } = pattern.batches(64, 256);
+        let Batches { batches, long_rows, pieces } = Batches::new(&[0, 2, 2, 602, 603], 64, 256);
         let cut = [[0, 0, 2, 256], [1, 0, 258, 256], [2, 0, 514, 88]];
         assert_eq!(batches, [&[[0, 2, 0, 2]], &cut[..], &[[3, 1, 602, 1]]].concat());
         assert_eq!((long_rows, pieces), (vec![[2, 0, 3, 0]], 3));

@@ -1,15 +1,17 @@
 //! Sparse matrices on the device, and their products with dense ones.
 
-use super::pattern::Pattern;
+use super::pattern::{Batches, Pattern};
+use super::triplets::{Triplets, whole};
 use crate::array::arrange::transpose;
 use crate::array::elementwise::{unary, with_number};
 use crate::array::host::Host;
 use crate::codegen::fixed::{Fixed, defines, fitting_group};
 use crate::elem::Elem;
 use crate::error::{Error, Result};
-use crate::graph::{Array, Axis, Layout, Pick};
+use crate::graph::{Array, Axis, Layout, Pick, evaluate_all};
 use crate::ops::functions::CONJ;
-use crate::ops::operators::MULTIPLY;
+use crate::ops::operators::{MULTIPLY, SUBTRACT};
+use crate::order::runs::counts_below;
 use crate::runtime::{Arg, Buffer, Device, Range};
 use crate::shape::Shape;
 use std::cell::OnceCell;
@@ -37,9 +39,15 @@ pub struct HostSparse<'a> {
 struct Rows {
     shape: Shape,
     starts: Buffer,
-    columns: Buffer,
+    columns: Rc<Buffer>,
     /// A stored column.
     values: Array,
+    /// Made on the host, so not before a product needs it.
+    sharing: OnceCell<Sharing>,
+}
+
+/// `Batches` on the device.
+struct Sharing {
     batches: Buffer,
     long_rows: Buffer,
     pieces: usize,
@@ -57,28 +65,52 @@ pub struct Sparse {
     factor: f64,
 }
 
+impl Sharing {
+    fn new(device: &Device, starts: &[u32]) -> Result<Self> {
+        let group = group_size(device);
+        let Batches { batches, long_rows, pieces } =
+            Batches::new(starts, group, group * ENTRIES_PER_ITEM);
+        Ok(Self {
+            batches: device.upload(&batches)?,
+            long_rows: device.upload(&long_rows)?,
+            pieces,
+        })
+    }
+}
+
 impl Rows {
     fn new(shape: Shape, pattern: &Pattern, values: Array) -> Result<Self> {
         let device = values.device().clone();
-        let group = group_size(&device);
-        let batches = pattern.batches(group, group * ENTRIES_PER_ITEM);
         values.buffer()?;
         Ok(Self {
             shape,
             starts: device.upload(&pattern.starts)?,
-            columns: device.upload(&pattern.columns)?,
+            columns: Rc::new(device.upload(&pattern.columns)?),
             values,
-            batches: device.upload(&batches.batches)?,
-            long_rows: device.upload(&batches.long_rows)?,
-            pieces: batches.pieces,
+            sharing: Sharing::new(&device, &pattern.starts)?.into(),
         })
     }
 
+    fn fetch(&self, table: &Buffer) -> Result<Vec<u32>> {
+        self.values.device().download(table, 0..table.bytes() / size_of::<u32>())
+    }
+
     fn pattern(&self) -> Result<Pattern> {
-        let fetch = |buffer: &Buffer| {
-            self.values.device().download(buffer, 0..buffer.bytes() / size_of::<u32>())
-        };
-        Ok(Pattern { starts: fetch(&self.starts)?, columns: fetch(&self.columns)? })
+        Ok(Pattern { starts: self.fetch(&self.starts)?, columns: self.fetch(&self.columns)? })
+    }
+
+    /// Each entry's row and column, from 0.
+    fn places(&self) -> Result<[Array; 2]> {
+        let (device, len, shape) = (self.values.device(), self.values.len(), self.values.shape());
+        let columns = Array::from_buffer(device, shape.clone(), Elem::U32, self.columns.clone());
+        if len == 0 {
+            return Ok([columns.clone(), columns]);
+        }
+        // An entry's one-based row is the count of the rows that start before the next entry.
+        let counts = counts_below(device, &self.starts, self.shape.rows(), len + 1)?;
+        let counts = Array::from_buffer(device, Shape::column(len + 1)?, Elem::U32, counts);
+        let rows = counts.view(shape.clone(), Layout::strided(1, [(len, 1)]))?;
+        Ok([Array::map(&SUBTRACT, &[&rows, &whole(&rows, 1)])?, columns])
     }
 
     fn transposed(&self) -> Result<Self> {
@@ -95,12 +127,15 @@ impl Rows {
     }
 
     fn bytes(&self) -> usize {
-        let tables = [&self.starts, &self.columns, &self.batches, &self.long_rows];
-        tables.map(Buffer::bytes).iter().sum::<usize>() + self.values.bytes()
+        let sharing =
+            self.sharing.get().map_or(0, |made| made.batches.bytes() + made.long_rows.bytes());
+        self.starts.bytes() + self.columns.bytes() + self.values.bytes() + sharing
     }
 
     fn times(&self, x: &Array, conjugated: bool) -> Result<Array> {
         let device = self.values.device();
+        let Sharing { batches, long_rows, pieces } =
+            made_once(&self.sharing, || Sharing::new(device, &self.fetch(&self.starts)?))?;
         let x = x.cast(self.values.elem().promote(x.elem()));
         let (input, values) = (x.buffer()?, self.values.buffer()?);
         let (elem, group) = (self.values.elem().promote(x.elem()), group_size(device));
@@ -116,8 +151,8 @@ impl Rows {
         let (rows, columns) = (self.shape.rows(), x.shape().columns());
         let shape = Shape::new(&[rows, columns])?;
         let y = device.alloc(shape.len() * elem.bytes())?;
-        let partials = device.alloc(Shape::new(&[self.pieces, columns])?.len() * elem.bytes())?;
-        let sizes = [self.shape.columns(), rows, self.pieces, columns].map(|size| size as u32);
+        let partials = device.alloc(Shape::new(&[*pieces, columns])?.len() * elem.bytes())?;
+        let sizes = [self.shape.columns(), rows, *pieces, columns].map(|size| size as u32);
         let launch = |name: &'static str, table: &Buffer, buffers: &[&Buffer]| {
             let across = columns.div_ceil(COLUMNS_PER_GROUP).min(MAX_GROUPS_ACROSS);
             let groups = [table.bytes() / size_of::<[u32; 4]>(), across, 1];
@@ -129,11 +164,11 @@ impl Rows {
         };
         launch(
             "multiply_rows",
-            &self.batches,
+            batches,
             &[&self.starts, &self.columns, &values, &input, &y, &partials],
         )?;
-        if self.pieces > 0 {
-            launch("join_rows", &self.long_rows, &[&partials, &y])?;
+        if *pieces > 0 {
+            launch("join_rows", long_rows, &[&partials, &y])?;
         }
         Ok(Array::from_buffer(device, shape, elem, y))
     }
@@ -143,6 +178,19 @@ impl Sparse {
     pub fn upload(host: &HostSparse, device: &Rc<Device>, single: bool) -> Result<Self> {
         let pattern = Pattern::new(host.shape.rows(), host.places);
         Ok(Self::new(Rows::new(host.shape.clone(), &pattern, host.values.upload(device, single)?)?))
+    }
+
+    /// The places must all differ, and be in the order of the rows.
+    pub fn from_ordered(triplets: Triplets) -> Result<Self> {
+        let Triplets { shape, places: [rows, columns], values } = triplets;
+        if values.len() == 0 {
+            let pattern = Pattern::new(shape.rows(), [&[]; 2]);
+            return Ok(Self::new(Rows::new(shape, &pattern, values)?));
+        }
+        evaluate_all(&[rows.clone(), columns.clone(), values.clone()])?;
+        let starts = counts_below(values.device(), &*rows.buffer()?, rows.len(), shape.rows() + 1)?;
+        let (columns, sharing) = (columns.buffer()?, OnceCell::new());
+        Ok(Self::new(Rows { shape, starts, columns, values, sharing }))
     }
 
     fn new(rows: Rows) -> Self {
@@ -207,8 +255,24 @@ impl Sparse {
         if self.transposed {
             places.rotate_left(self.entry_count());
         }
+        Ok((places, self.values()?))
+    }
+
+    pub fn values(&self) -> Result<Array> {
         let values = self.with_factor(self.rows.values.clone())?;
-        Ok((places, if self.conjugated { unary(&CONJ, &values)? } else { values }))
+        if self.conjugated { unary(&CONJ, &values) } else { Ok(values) }
+    }
+
+    /// The entries, in no particular order.
+    pub fn triplets(&self) -> Result<Triplets> {
+        let ([rows, columns], mut places) = (self.dims(), self.rows.places()?);
+        places.rotate_left(self.transposed.into());
+        Ok(Triplets { shape: Shape::sparse(rows, columns), places, values: self.values()? })
+    }
+
+    /// The entries in the order of the rows.
+    pub fn ordered_triplets(&self) -> Result<Triplets> {
+        if self.transposed { self.triplets()?.summed() } else { self.triplets() }
     }
 
     /// `self * x`.
@@ -218,13 +282,9 @@ impl Sparse {
         } else if self.dims()[1] != x.shape().rows() {
             return Err(Error::DIMENSIONS);
         }
-        let rows = match self.transpose.get() {
-            _ if !self.transposed => &*self.rows,
-            Some(rows) => rows,
-            None => {
-                let made = self.rows.transposed()?;
-                self.transpose.get_or_init(|| made)
-            }
+        let rows = match self.transposed {
+            true => made_once(&self.transpose, || self.rows.transposed())?,
+            false => &*self.rows,
         };
         self.with_factor(rows.times(x, self.conjugated)?)
     }
@@ -233,6 +293,10 @@ impl Sparse {
     pub fn after(&self, x: &Array) -> Result<Array> {
         transpose(&self.transposed(false).times(&transpose(x)?)?)
     }
+}
+
+fn made_once<T>(cell: &OnceCell<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
+    cell.get().map_or_else(|| make().map(|made| cell.get_or_init(|| made)), Ok)
 }
 
 /// Five complex doubles for each work-item must fit in local memory.

@@ -5,5 +5,6 @@ pub mod bins;
 pub mod classes;
 mod merge;
 mod radix;
+pub mod runs;
 pub mod scan;
 pub mod sort;

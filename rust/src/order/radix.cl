@@ -12,12 +12,12 @@ typedef struct { uint len, tiles_per_line, shift; } Sizes;
 
 // Keys rise with the order: NaN is the greatest value, and the two zeros tie.
 INLINE uint digit_of(T value, uint shift) {
-    const uint sign = 1u << (8 * sizeof(T) - 1);
+    const KEY sign = (KEY)1 << (8 * sizeof(T) - 1);
 #if IS_FLOAT
     const uint size = as_uint(value) & ~sign;
     const uint key = size > as_uint(INFINITY) ? UINT_MAX : as_uint(value) & sign ? sign - size : sign + size;
 #else
-    const uint key = IS_UNSIGNED ? value : value ^ sign;
+    const KEY key = IS_UNSIGNED ? value : value ^ sign;
 #endif
     return (FALLING ? ~key : key) >> shift & (DIGITS - 1);
 }

@@ -1,7 +1,7 @@
 //! Sorting a byte at a time, which on a GPU beats merging once the lines are long.
 
 use super::scan::{Running, scan};
-use super::sort::{Buffers, Direction, Lines};
+use super::sort::{Buffers, Direction, Lines, Sorted};
 use crate::array::reduce::Along;
 use crate::codegen::fixed::{Fixed, defines, fitting_group};
 use crate::elem::Elem;
@@ -34,23 +34,31 @@ pub(super) fn pays(lines: &Lines, levels: usize) -> bool {
 }
 
 pub(super) fn sort(lines: &Lines, input: &Buffer) -> Result<Buffers> {
+    sort_by_low_bytes(lines, input, lines.elem.bytes())
+}
+
+fn sort_by_low_bytes(lines: &Lines, input: &Buffer, bytes: usize) -> Result<Buffers> {
     let first = pass(lines, 0, [input; 2])?.0;
-    (1..lines.elem.bytes())
-        .try_fold(first, |sorted, byte| Ok(pass(lines, byte, sorted.each_ref())?.0))
+    (1..bytes).try_fold(first, |sorted, byte| Ok(pass(lines, byte, sorted.each_ref())?.0))
+}
+
+fn rising_line(keys: &Array) -> Lines<'_> {
+    let (device, elem, len) = (keys.device(), keys.elem(), keys.len());
+    Lines { device, elem, len, count: 1, direction: Direction::Rising, indexed: true }
+}
+
+/// Sorts unsigned keys below `bound`, by only the bytes that they need.
+pub(super) fn sort_keys(keys: &Array, bound: usize) -> Result<Sorted> {
+    let bytes = (bound - 1).max(1).ilog(DIGITS) as usize + 1;
+    let [values, places] = sort_by_low_bytes(&rising_line(keys), &*keys.buffer()?, bytes)?;
+    let wrap = |elem, buffer| Array::from_buffer(keys.device(), keys.shape().clone(), elem, buffer);
+    Ok(Sorted { values: wrap(keys.elem(), values), places: Some(wrap(Elem::U32, places)) })
 }
 
 /// The one-based positions of these bytes in rising order, and how many are at most each value.
 pub(super) fn sort_bytes(bytes: &Array) -> Result<(Array, Array)> {
     let (device, input, len) = (bytes.device(), bytes.buffer()?, bytes.len());
-    let lines = Lines {
-        device,
-        elem: Elem::U8,
-        len,
-        count: 1,
-        direction: Direction::Rising,
-        indexed: true,
-    };
-    let ([_, places], ends) = pass(&lines, 0, [&input; 2])?;
+    let ([_, places], ends) = pass(&rising_line(bytes), 0, [&input; 2])?;
     let tiles = (ends.len() / DIGITS) as i64;
     let ends = ends.view(Shape::column(DIGITS)?, Layout::strided(tiles - 1, [(DIGITS, tiles)]))?;
     Ok((Array::from_buffer(device, Shape::column(len)?, Elem::U32, places), ends))
@@ -61,7 +69,8 @@ fn pass(lines: &Lines, byte: usize, [values, places]: [&Buffer; 2]) -> Result<(B
     let Lines { device, elem, len, count, .. } = *lines;
     // Beside an element and a word for each of its run, a work-item has its share of the tables.
     let group = fitting_group(device, device.group_size(), RUN * (elem.bytes() + 4) + 10);
-    let defines = [&lines.defines()[..], &defines![GROUP = group, RUN = RUN]].concat();
+    let key = if elem.bytes() > 4 { Elem::U64 } else { Elem::U32 };
+    let defines = [&lines.defines()[..], &defines![KEY = key, GROUP = group, RUN = RUN]].concat();
     let kernel = |name| Fixed(name, SOURCE).kernel(device, elem, &defines);
     let (counting, moving) = (kernel("count_digits")?, kernel("move_by_digit")?);
     let tiles_per_line = len.div_ceil(group * RUN);

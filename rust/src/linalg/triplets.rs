@@ -1,0 +1,93 @@
+//! A sparse matrix as a list of rows, columns and values: the form in which it is built and taken apart.
+
+use crate::array::arrange::transpose;
+use crate::array::reduce::nonzero;
+use crate::elem::{Elem, Scalar};
+use crate::error::Result;
+use crate::graph::{Array, Axis, Layout, Pick};
+use crate::ops::Op;
+use crate::ops::operators::{DIVIDE, SUBTRACT};
+use crate::order::runs::sums_by_key;
+use crate::order::sort::take;
+use crate::shape::Shape;
+
+pub struct Triplets {
+    pub shape: Shape,
+    /// Each entry's row and column, from 0, as `U32` columns.
+    pub places: [Array; 2],
+    /// A column of floats.
+    pub values: Array,
+}
+
+/// `major * count + minor + first`, in the type of `major`.
+fn linear(major: &Array, count: usize, minor: &Array, first: usize) -> Result<Array> {
+    static LINEAR: Op = Op { arity: 4, integer: "$0 * $1 + $2 + $3", ..Op::UNARY };
+    let (count, first) = (whole(major, count), whole(major, first));
+    Array::map(&LINEAR, &[major, &count, &minor.cast(major.elem()), &first])
+}
+
+pub fn whole(like: &Array, number: usize) -> Array {
+    like.scalar_like(Scalar::Whole(number as i128))
+}
+
+impl Triplets {
+    /// The elements of a matrix that are not zero, in the order of the rows.
+    pub fn of_dense(matrix: &Array) -> Result<Self> {
+        let shape = Shape::sparse(matrix.shape().rows(), matrix.shape().columns());
+        Self::of_nonzero(shape, &transpose(matrix)?, |kept| {
+            Array::map(&SUBTRACT, &[kept, &whole(kept, 1)])
+        })
+    }
+
+    /// One entry for each place whose values do not add up to zero, in the order of the rows.
+    pub fn summed(self) -> Result<Self> {
+        let Self { shape, places: [rows, columns], values } = &self;
+        if values.len() == 0 {
+            return Ok(self);
+        }
+        let key = if u32::try_from(shape.len()).is_ok() { Elem::U32 } else { Elem::U64 };
+        let keys = linear(&rows.cast(key), shape.columns(), columns, 0)?;
+        let [keys, sums] = sums_by_key(&keys, shape.len(), values)?;
+        Self::of_nonzero(shape.clone(), &sums, |kept| take(&keys, kept))
+    }
+
+    /// `keys` turns one-based positions among the values into places counted along the rows.
+    fn of_nonzero(
+        shape: Shape,
+        values: &Array,
+        keys: impl FnOnce(&Array) -> Result<Array>,
+    ) -> Result<Self> {
+        static REMAINDER: Op = Op { integer: "$0 % $1", cost: 6, ..Op::BINARY };
+        let elem = values.settled_elem()?;
+        let kept = nonzero(values)?.positions()?;
+        if kept.len() == 0 {
+            let values = Array::constant(values.device(), Shape::empty(), Scalar::ZERO, elem);
+            return Ok(Self { shape, places: [kept.clone(), kept], values });
+        }
+        let keys = keys(&kept)?;
+        let columns = whole(&keys, shape.columns());
+        let place = |op| Array::map(op, &[&keys, &columns]).map(|place| place.cast(Elem::U32));
+        Ok(Self {
+            places: [place(&DIVIDE)?, place(&REMAINDER)?],
+            shape,
+            values: take(values, &kept)?,
+        })
+    }
+
+    /// The places must all differ.
+    pub fn dense(&self) -> Result<Array> {
+        let Self { places: [rows, columns], values, .. } = self;
+        let shape = Shape::new(self.shape.dims())?;
+        let zeros = Array::constant(values.device(), shape.clone(), Scalar::ZERO, values.elem());
+        if values.len() == 0 {
+            return Ok(zeros);
+        }
+        let pick =
+            Pick::Listed { list: linear(columns, shape.rows(), rows, 1)?, bound: shape.len() };
+        zeros.overwritten(
+            &Layout::new(0, [Axis { len: values.len(), stride: 1, pick }]),
+            values,
+            true,
+        )
+    }
+}

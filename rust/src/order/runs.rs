@@ -1,0 +1,53 @@
+//! Runs of equal keys. Sorting comes before summing, because atomic sums would not repeat exactly.
+
+use super::radix;
+use super::sort::{Direction, Sorted, sort};
+use crate::array::reduce::Along;
+use crate::codegen::fixed::{Fixed, defines, fitting_group};
+use crate::elem::Elem;
+use crate::error::Result;
+use crate::graph::Array;
+use crate::runtime::{Arg, Buffer, Device, Range};
+
+const SOURCE: &[&str] = &[include_str!("runs.cl")];
+
+/// Takes a column of unsigned keys below `bound`, and as many floats. Gives the keys in rising order, and
+/// beside the last of each run the sum of its values; beside the others, zero.
+pub fn sums_by_key(keys: &Array, bound: usize, values: &Array) -> Result<[Array; 2]> {
+    let (device, len, input) = (keys.device(), keys.len(), values.buffer()?);
+    let Sorted { values: keys, places } = match radix::suits(device) {
+        true => radix::sort_keys(keys, bound)?,
+        false => sort(keys, Along::All, Direction::Rising, true)?,
+    };
+    let (sorted, origins) = (keys.buffer()?, places.expect("asked for").buffer()?);
+    let elem = values.elem();
+    let group = fitting_group(device, device.group_size(), elem.bytes() + keys.elem().bytes());
+    let defines = defines![KEY = keys.elem(), GROUP = group];
+    let tiles = len.div_ceil(group);
+    let sums = device.alloc(values.bytes())?;
+    let (tails, ends) =
+        (device.alloc(tiles * elem.bytes())?, device.alloc(tiles * size_of::<u32>())?);
+    let launch = |name, args: &[Arg]| {
+        let kernel = Fixed(name, SOURCE).kernel(device, elem, &defines)?;
+        device.launch(&kernel, Range::groups(tiles, group), args)
+    };
+    let [a, b, c, d, e, f] = [&*sorted, &origins, &input, &sums, &tails, &ends].map(Arg::Buffer);
+    launch("sum_runs", &[a, b, c, d, e, f, Arg::value(&(len as u32))])?;
+    if tiles > 1 {
+        launch("join_runs", &[&*sorted, &sums, &tails, &ends].map(Arg::Buffer))?;
+    }
+    let sums = Array::from_buffer(device, keys.shape().clone(), elem, sums);
+    Ok([keys, sums])
+}
+
+/// For each of `0..count`, how many of these `len` rising `U32` numbers are below it.
+pub fn counts_below(device: &Device, sorted: &Buffer, len: usize, count: usize) -> Result<Buffer> {
+    let counts = device.alloc(count * size_of::<u32>())?;
+    let defines = defines![KEY = Elem::U32, GROUP = 1];
+    device.launch(
+        &*Fixed("count_below", SOURCE).kernel(device, Elem::U32, &defines)?,
+        Range::covering(count, device.group_size()),
+        &[Arg::Buffer(sorted), Arg::Buffer(&counts), Arg::value(&[len as u32, count as u32])],
+    )?;
+    Ok(counts)
+}
