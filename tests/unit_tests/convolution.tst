@@ -35,7 +35,24 @@ each_extent("conv2(P(L), noise([5 5])")
 "[y, z] = filter(v, 1, P(u(1:2)), P(v(1:5))); r = list(y, z)"
 "[y, z] = filter(2, 1, P(u)); r = list(y, z)"
 ]);
-check_in_single(["r = conv2(P(A), K)"; "r = filter(v, 2, P(u))"]);
+// Feedback, over a signal much longer than each filter's memory, and a short one that an integrator never forgets.
+long = noise([6001 1]);
+narrow = iir(6, "lp", "butt", [0.1 0], [0 0]);
+[above, below] = (coeff(narrow.num)($:-1:1), coeff(narrow.den)($:-1:1));
+check_on_device([
+"r = list(filter(0.1, [1 -0.9], P(long)), filter([1 2], P([2; 1]), long''), filter(1, [1 -1], P(u)), filter(1, [1 0.5], P(3)))"
+"[y, z] = filter(v, [2 0.5], P(long), v(1:5)); r = list(y, z)"
+"[y, z] = filter(v, [2 0.5], P(u(1:2)), P(v(1:5))); r = list(y, z)"
+"r = filter(0.1, [1 -0.9], P([1e12; long]))(1000:$)"
+]);
+check_on_device("[y, z] = filter(above, below, P(long)); r = list(y, z)", 1e-10);
+check_anywhere([
+"r = list(filter(1, [1 -1], P(long)), filter(1, [1 0.5], P([%nan; long])), filter(1, [1, ones(1, 30) / 99], P(u)))"
+"r = filter(1, [0 1], P(u))"
+"r = filter(1, [1 0.5], P(A))"
+"r = filter(1, [1 0.5], P(u), [1; 2])"
+]);
+check_in_single(["r = filter(above, below, P(long))"; "r = conv2(P(A), K)"; "r = filter(v, 2, P(u))"]);
 assert_checkalmostequal(gpuGet(conv2(gpuArray(A, "single"), gpuArray(K))), conv2(A, K), 0, 1e-5);
 check_anywhere([
 "r = conv2(P(K), A, ""valid"")"
@@ -44,7 +61,6 @@ check_anywhere([
 "r = conv2(K, v, P(A))"
 "r = conv2(P(int8(A)), K)"
 "r = conv(P(A), v)"
-"r = filter(v, [1 0.5], P(u))"
 "r = filter(v, 0, P(u))"
 "r = filter(v, 1, P(A))"
 "r = filter(v, 1, P(u), [1; 2])"

@@ -41,12 +41,21 @@ check_on_device([
     "[u, i, o, n] = unique(P([3 %nan 1 3 %nan -%inf])); r = list(u, i, o, n)"
     "[u, i, o, n] = unique(P([2 2 2])); r = list(u, i, o, n, unique(P(H(:, :, 1))), unique(P([])))"
 ], 0);
+words = floor(3 * rand(40, 3));
+check_on_device([
+    "[s, k] = gsort(P(words), ''lr''); [t, l] = gsort(P(words''), ''lc'', ''i''); r = list(s, k, t, l)"
+    "[s, k] = gsort(P([1 2; 0 %nan; %nan 1; 0 3; %nan 0]), ''lr'', ''i''); r = list(s, k, gsort(P([1; 3; 2]), ''lr''))"
+    "[u, i, o, n] = unique(P(words), ''r''); r = list(u, i, o, n, unique(P(words''), ''c''))"
+    "[u, i, o, n] = unique(P(words), ''keepOrder''); r = list(u, i, o, n, unique(P([%nan 1 %nan]), ''uniqueNan''))"
+], 0);
 check_in_single("[s, k] = gsort(P([0.5 %nan -2 0.5])); r = list(s, k)");
 check_anywhere([
-    "r = gsort(P(H(:, :, 1)), ''lr'', ''i'')"
+    "r = list(gsort(P(Z(:, :, 1)), ''lr'', ''i''), gsort(P([1 3 2]), ''lr''), unique(int8(P([1 2; 1 2])), ''r''))"
+    "r = gsort(P(H), ''lr'')"
+    "r = unique(P(H), ''r'')"
+    "r = unique(words, P(2))"
     "r = gsort(P(H), ''g'', ''x'')"
     "r = gsort(P(H), 4)"
-    "r = unique(P(H), ''keepOrder'')"
     "r = median(P(Z))"
 ]);
 

@@ -43,6 +43,19 @@ static inline R F(ef_inverse)(R y) {
     return copysign(x, y);
 }
 
+// The point beyond which the normal law leaves this chance, of at most a half: Hastings' estimate, which is
+// within 4.5e-4, and two of Halley's steps.
+static inline R F(ef_normal_tail)(R chance) {
+    const R t = sqrt(-2 * log(chance)), root_two = sqrt((R)2);
+    R x = t - (2.515517f + t * (0.802853f + t * 0.010328f)) / (1 + t * (1.432788f + t * (0.189269f + t * 0.001308f)));
+    for (int steps = 0; steps < 2; steps++) {
+        const R growth = exp(x * x / 4);
+        const R newton = (erfc(x / root_two) / 2 - chance) * growth * growth * (root_two * F(ef_root_pi)());
+        x += newton / (1 - x * newton / 2);
+    }
+    return chance == 0.5f ? 0 : x;
+}
+
 static inline C F(ef_gaussian)(C z) {
     C exponent = (C)((z.y - z.x) * (z.y + z.x), -2 * z.x * z.y);
     return exponent.x < -750 ? (C)((R)0) : F(cx_exp)(exponent);

@@ -1,7 +1,7 @@
-//! Convolution, and filters without feedback.
+//! Convolution and filters.
 
 use super::call::gpu;
-use super::floats::{decimal, floats, reals};
+use super::floats::{decimal, decimals, floats, reals};
 use super::{Call, Function, Output, Outputs};
 use crate::array::elementwise::binary;
 use crate::error::{Error, Result};
@@ -9,6 +9,7 @@ use crate::graph::{Array, Layout};
 use crate::ops::operators::{ADD, DIVIDE};
 use crate::shape::Shape;
 use crate::signal::convolve::{Extent, Window, convolve, pad};
+use crate::signal::feedback::feed_back;
 
 pub fn rows() -> Vec<Function> {
     vec![
@@ -16,7 +17,7 @@ pub fn rows() -> Vec<Function> {
         Function::replaces("conv2", 2..=4, conv2),
         Function::replaces("filter", 3..=4, filter)
             .outputs(2)
-            .note("a denominator of several coefficients; polynomials"),
+            .note("polynomials; feedback of an order above 24, that takes over a quarter of a long signal to die away, or with NaN or Inf"),
     ]
 }
 
@@ -66,8 +67,34 @@ fn conv2(call: &mut Call) -> Result<Outputs> {
     }
 }
 
+fn recursive_filter(call: &mut Call) -> Result<Outputs> {
+    let list = |k: usize| match call.shape(k) {
+        _ if k == call.args.len() => Ok(Vec::new()),
+        Some(shape) if shape.rank() == 2 && shape.is_vector() => decimals(call, k),
+        _ => Err(Error::Host),
+    };
+    let mut lists = [list(0)?, list(1)?, list(3)?];
+    let (order, divisor) = (lists[0].len().max(lists[1].len()) - 1, lists[1][0]);
+    lists[..2].iter_mut().flatten().for_each(|coefficient| *coefficient /= divisor);
+    lists.iter_mut().for_each(|list| list.resize(order + 1, 0.0));
+    let signal = reals(call, 2)?;
+    if signal.shape().rank() > 2 || call.shape(3).is_some_and(|state| state.dims() != [order, 1]) {
+        return Err(Error::Host);
+    }
+    let both = feed_back(lists, &column(&signal)?)?;
+    let parts = [(0, signal.shape().clone()), (signal.len(), Shape::column(order)?)];
+    let part = |(first, shape): (usize, Shape)| {
+        let layout = Layout::strided(first as i64, [(shape.len(), 1)]);
+        Ok(Output::Gpu(both.view(shape, layout)?))
+    };
+    parts.into_iter().take(call.outputs).map(part).collect()
+}
+
 /// The full convolution, with the old state added to its start, is the output and the new state.
 fn filter(call: &mut Call) -> Result<Outputs> {
+    if call.shape(1).is_some_and(|denominator| denominator.len() > 1) {
+        return recursive_filter(call);
+    }
     let divisor = Some(decimal(call, 1)?).filter(|&divisor| divisor != 0.0).ok_or(Error::Host)?;
     let (mut taps, signal) = (column(&reals(call, 0)?)?, reals(call, 2)?);
     if divisor != 1.0 {

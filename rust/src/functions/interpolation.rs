@@ -34,6 +34,8 @@ pub fn rows() -> Vec<Function> {
     vec![
         Function::replaces("interp1", 2..=5, |call| rounded(call, interp1))
             .note("knots that are not in rising order; a spline through NaN or Inf"),
+        Function::replaces("interpln", 2..=2, |call| rounded(call, interpln))
+            .note("knots that are not in rising order"),
         Function::replaces("interp", 4..=5, |call| rounded(call, interp)).outputs(4),
         Function::replaces("interp2d", 5..=6, |call| rounded(call, interp2d)).outputs(6),
         Function::replaces("linear_interpn", 3..=MANY, |call| rounded(call, linear_interpn))
@@ -95,6 +97,11 @@ fn grid(call: &mut Call, k: usize) -> Result<Array> {
     matrix(call, k)
 }
 
+fn require_rising(knots: &Array) -> Result<()> {
+    let side = |start| every(knots, start, 1, knots.len() - 1);
+    require_all(&RISES, &[&side(0)?, &side(1)?])
+}
+
 fn rising_grid(call: &mut Call, k: usize) -> Result<Array> {
     let knots = grid(call, k)?;
     // A regular grid is checked where it is, which saves waiting for the device.
@@ -105,8 +112,7 @@ fn rising_grid(call: &mut Call, k: usize) -> Result<Array> {
     let checked = knots.device().attachment::<Rising>();
     if !checked.0.borrow().iter().any(|known| known.is(&knots)) {
         knots.buffer()?;
-        let side = |start| every(&knots, start, 1, knots.len() - 1);
-        require_all(&RISES, &[&side(0)?, &side(1)?])?;
+        require_rising(&knots)?;
         let mut grids = checked.0.borrow_mut();
         grids.truncate(MAX_RANK - 1);
         grids.insert(0, knots.downgrade());
@@ -157,6 +163,17 @@ fn interp(call: &mut Call) -> Result<Outputs> {
     let (values, slopes) = (reals(call, 2)?, reals(call, 3)?);
     let results = query(&points, &grids, outside).cubic(&values, &slopes, call.outputs)?;
     Ok(results.into_iter().map(Output::Gpu).collect())
+}
+
+/// The table has the knots in its first row, and their values in its second.
+fn interpln(call: &mut Call) -> Result<Outputs> {
+    let (table, points) = (matrix(call, 0)?, matrix(call, 1)?);
+    let points = [points.reshape(Shape::row(points.len())?)];
+    require(table.shape().rows() == 2 && table.len() > 2)?;
+    let row = |start| every(&table, start, 2, table.len() / 2);
+    let grids = [row(0)?];
+    require_rising(&grids[0])?;
+    gpu(query(&points, &grids, Outside::Extend).multilinear(&row(1)?, false)?)
 }
 
 fn interp2d(call: &mut Call) -> Result<Outputs> {

@@ -5,8 +5,10 @@
 
 mod bits;
 mod call;
+mod composed;
 mod convolution;
 mod devices;
+mod distributions;
 mod elementwise;
 mod floats;
 mod grids;
@@ -149,6 +151,8 @@ fn topics() -> Vec<(&'static str, Vec<Function>)> {
         ("Convolution", convolution::rows()),
         ("Interpolation", interpolation::rows()),
         ("Histograms", histograms::rows()),
+        ("Distributions", distributions::rows()),
+        ("Built from other functions", composed::rows()),
         ("Comparing whole matrices", queries::rows()),
     ]
 }

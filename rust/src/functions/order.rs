@@ -2,14 +2,14 @@
 
 use super::call::{gpu, real};
 use super::reductions::{accumulation, filled_operand, is_lone_empty};
-use super::{Call, Function, Output, Outputs};
+use super::{Call, Function, Output, Outputs, Value};
 use crate::array::arrange::coordinate;
 use crate::array::concat::concatenate;
 use crate::array::elementwise::{binary, unary};
 use crate::array::reduce::{Along, as_indices, nonzero};
 use crate::elem::{Elem, Scalar};
-use crate::error::{Error, Result};
-use crate::graph::{Array, Layout};
+use crate::error::{Error, Result, require};
+use crate::graph::{Array, Axis, Layout, Pick};
 use crate::ops::Op;
 use crate::ops::functions::ABS;
 use crate::ops::operators::{NOT_EQUAL, SUBTRACT};
@@ -25,11 +25,11 @@ pub fn rows() -> Vec<Function> {
         Function::replaces("diff", 1..=3, diff),
         Function::replaces("gsort", 1..=4, gsort)
             .outputs(2)
-            .note("\"lr\", \"lc\" and sorting by several criteria"),
+            .note("sorting by several criteria; \"lr\" or \"lc\" of complex lines, or those of over 16 elements"),
         Function::replaces("median", 1..=2, median).note("complex and boolean matrices"),
         Function::replaces("unique", 1..=4, unique)
             .outputs(4)
-            .note("complex matrices, and any option"),
+            .note("complex matrices; boolean and integer ones with an option"),
     ]
 }
 
@@ -97,7 +97,7 @@ fn diff(call: &mut Call) -> Result<Outputs> {
 fn gsort(call: &mut Call) -> Result<Outputs> {
     let array = call.array(0)?;
     let along = match call.text(1) {
-        Some("g") => Along::All,
+        Some("g" | "lr" | "lc") => Along::All,
         Some("*" | "m") => return Err(Error::Host),
         _ => call.along(1, array.shape())?.within(array.shape())?,
     };
@@ -109,12 +109,38 @@ fn gsort(call: &mut Call) -> Result<Outputs> {
     if array.len() == 0 {
         return Ok((0..call.outputs).map(|_| Output::empty()).collect());
     }
-    let Sorted { values, places } = match array.settled_elem()?.is_complex() {
-        true => sort_by_magnitude(&array, along, direction)?,
-        false => sort(&array, along, direction, call.outputs > 1)?,
+    let Sorted { values, places } = match (call.text(1), array.settled_elem()?.is_complex()) {
+        (Some(lines @ ("lr" | "lc")), _) => {
+            sort_whole_lines(&real(array.clone())?, usize::from(lines == "lc"), direction)?
+        }
+        (_, true) => sort_by_magnitude(&array, along, direction)?,
+        _ => sort(&array, along, direction, call.outputs > 1)?,
     };
     let places = places.map(|places| as_indices(&places, array.len()));
     Ok([values].into_iter().chain(places).take(call.outputs).map(Output::Gpu).collect())
+}
+
+/// Orders the rows, or columns, as words in a dictionary: by a stable sort for each letter, from the last.
+fn sort_whole_lines(matrix: &Array, axis: usize, direction: Direction) -> Result<Sorted> {
+    // The host compares only as many letters as it needs.
+    const MAX_LETTERS: usize = 16;
+    let shape = matrix.shape();
+    let (len, letters) = (shape.dim(axis), shape.dim(1 - axis));
+    if shape.rank() > 2 || letters > MAX_LETTERS || len == 1 {
+        return Err(Error::Host);
+    }
+    let letter = |k| stretch(matrix, Along::Axis(1 - axis), k, 1);
+    let ranked = |keys: &Array| {
+        sort(keys, Along::All, direction, true).map(|sorted| sorted.places.expect("asked for"))
+    };
+    let mut order = ranked(&letter(letters - 1)?)?;
+    for k in (0..letters - 1).rev() {
+        order = take(&order, &ranked(&take(&letter(k)?, &order)?)?)?;
+        order.buffer()?;
+    }
+    let mut axes = [Axis::new(shape.rows(), 1), Axis::new(shape.columns(), shape.rows() as i64)];
+    axes[axis].pick = Pick::Listed { list: order.clone(), bound: len };
+    Ok(Sorted { values: matrix.view(shape.clone(), Layout::new(0, axes))?, places: Some(order) })
 }
 
 fn sort_by_magnitude(array: &Array, along: Along, direction: Direction) -> Result<Sorted> {
@@ -159,7 +185,11 @@ fn median(call: &mut Call) -> Result<Outputs> {
 fn unique(call: &mut Call) -> Result<Outputs> {
     if is_lone_empty(call) {
         return Ok((0..call.outputs).map(|_| Output::empty()).collect());
-    } else if call.args.len() > 1 || call.shape(0).is_some_and(|shape| shape.len() == 1) {
+    } else if call.args.len() > 1 {
+        // Scilab's macro takes its options as regular values only.
+        require(!call.args[1..].iter().any(|option| matches!(option, Value::Gpu { .. })))?;
+        return super::composed::unchanged(call, false);
+    } else if call.shape(0).is_some_and(|shape| shape.len() == 1) {
         return Err(Error::Host);
     }
     let array = real(filled_operand(call)?)?;

@@ -20,7 +20,7 @@ use crate::ops::reductions::{ALL, ANY, PEAK, SUM, TROUGH};
 pub fn rows() -> Vec<Function> {
     const NOTE: &str = "complex and integer matrices, and hypermatrices by dimension";
     vec![
-        Function::replaces("norm", 1..=2, norm).note("the 2-norm of a matrix"),
+        Function::replaces("norm", 1..=2, norm).note("the 2-norm of a matrix, as `pinv`"),
         Function::replaces("trace", 1..=1, trace),
         Function::replaces("stdev", 1..=3, stdev),
         Function::replaces("variance", 1..=3, variance).outputs(2),
@@ -55,6 +55,9 @@ fn norm(call: &mut Call) -> Result<Outputs> {
         (1.0, true) => norm::greatest_sum(&array, Along::All),
         (1.0, false) => norm::greatest_sum(&array, Along::Axis(0)),
         (f64::INFINITY, false) => norm::greatest_sum(&array, Along::Axis(1)),
+        (2.0, false) if norm::greatest_sum(&array, Along::All)?.is_finite() => {
+            return super::composed::if_oblong(call, Error::InMacro);
+        }
         (_, false) => Err(Error::Host),
         (2.0, _) => norm::euclidean(&array),
         (f64::INFINITY, _) => norm::extreme_magnitude(&PEAK, &array),
@@ -155,10 +158,13 @@ fn variance(call: &mut Call) -> Result<Outputs> {
 }
 
 /// The operand and orientation of a function that takes only rows, columns or, by default, everything.
+/// Those that skip NaN also take "*".
 fn table(call: &mut Call) -> Result<(Array, Along)> {
     let array = sample(call)?;
     match orientation(call, &array)? {
-        Along::All if call.args.len() > 1 => Err(Error::Host),
+        Along::All if call.args.len() > 1 && !call.function.name.starts_with("nan") => {
+            Err(Error::Host)
+        }
         Along::Axis(_) if array.shape().rank() > 2 => Err(Error::Host),
         along => Ok((array, along)),
     }

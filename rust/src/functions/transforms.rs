@@ -1,11 +1,12 @@
-//! Fourier transforms.
+//! Fourier and cosine transforms.
 
 use super::call::gpu;
-use super::floats::{decimal, floats};
+use super::floats::{decimal, floats, reals};
 use super::{Call, Function, Outputs};
 use crate::error::{Error, Result};
 use crate::graph::Array;
 use crate::shape::Shape;
+use crate::signal::cosine::cosine_transform;
 use crate::signal::fourier::{Axes, transform};
 
 pub fn rows() -> Vec<Function> {
@@ -14,7 +15,26 @@ pub fn rows() -> Vec<Function> {
         Function::replaces("fftw", 1..=5, |call| fft(call, None)),
         Function::replaces("ifft", 1..=4, |call| fft(call, Some(true))),
         Function::replaces("fft2", 1..=3, fft2).note("`fft2(A, m, n)` of a hypermatrix"),
+        Function::replaces("dct", 1..=3, |call| dct(call, false)).note(COSINE_NOTE),
+        Function::replaces("idct", 1..=1, |call| dct(call, true)).note(COSINE_NOTE),
     ]
+}
+
+const COSINE_NOTE: &str = "complex matrices; an option, or dimensions given by their strides";
+
+fn dct(call: &mut Call, inverse: bool) -> Result<Outputs> {
+    let sign = if call.args.len() > 1 { decimal(call, 1)? } else { -1.0 };
+    let array = reals(call, 0)?;
+    let shape = array.shape().clone();
+    let selection = (call.args.len() > 2).then(|| call.sizes(2..3)).transpose()?;
+    if sign.abs() != 1.0 || selection.as_ref().is_some_and(|dims| selected(&shape, dims).is_none())
+    {
+        return Err(Error::Host);
+    }
+    let is_selected =
+        |axis: usize| selection.as_ref().is_none_or(|dims| dims.contains(&(axis + 1)));
+    let mut axes = (0..shape.rank()).filter(|&axis| shape.dim(axis) > 1 && is_selected(axis));
+    gpu(axes.try_fold(array, |array, axis| cosine_transform(&array, axis, inverse || sign > 0.0))?)
 }
 
 /// Unless the direction is given here, it is the second argument.

@@ -1,0 +1,148 @@
+//! Functions that are built from others that run on the device.
+
+use super::call::gpu;
+use super::floats::{expect_floats, reals};
+use super::{Call, Function, MANY, Outputs, Value};
+use crate::array::arrange::flip;
+use crate::array::concat::concatenate;
+use crate::elem::Elem;
+use crate::error::{Error, Result, require};
+use crate::graph::{Array, Layout};
+use crate::shape::Shape;
+
+/// Scilab's own macro for each of these takes real GPU matrices as it stands.
+const OF_REALS: &[&str] = &[
+    "cmoment",
+    "correl",
+    "covar",
+    "cross",
+    "ind2sub",
+    "inttrap",
+    "meanf",
+    "moment",
+    "nanmedian",
+    "nanstdev",
+    "perctl",
+    "iqr",
+    "setdiff",
+    "stdevf",
+    "strange",
+    "sub2ind",
+    "tabul",
+    "thrownan",
+    "variancef",
+    "wcenter",
+];
+/// These take complex ones too.
+const OF_FLOATS: &[&str] = &["convol", "hilbert", "horner", "xcorr", "xcov"];
+/// Below this, fetching a matrix takes less time than factoring it on the device.
+const LEAST_FACTORED: usize = 4096;
+const NOT_REAL: &str = "complex, boolean and integer matrices";
+const NOT_OBLONG: &str =
+    "a matrix in single precision, of under 4096 elements, or not twice as long as it is wide";
+
+pub fn rows() -> Vec<Function> {
+    let each = |names: &'static [&str], run, note| {
+        names
+            .iter()
+            .map(move |name| Function::replaces(name, 0..=MANY, run).outputs(MANY).note(note))
+    };
+    let sets = |name, outputs, run| {
+        Function::replaces(name, 2..=2, run)
+            .outputs(outputs)
+            .note("complex, boolean and integer matrices; any option")
+    };
+    let mut rows = vec![
+        Function::replaces("toeplitz", 1..=2, toeplitz).note(NOT_REAL),
+        sets("members", 2, members),
+        sets("intersect", 3, |call| of_sets(call, true)),
+        sets("union", 3, |call| of_sets(call, call.outputs > 1)),
+        Function::replaces("svd", 1..=2, svd)
+            .outputs(3)
+            .note("as `pinv`; singular vectors without \"e\""),
+    ];
+    rows.extend(each(&["detrend", "quart"], of_one_matrix, NOT_REAL));
+    rows.extend(each(OF_REALS, |call| unchanged(call, false), NOT_REAL));
+    rows.extend(each(OF_FLOATS, |call| unchanged(call, true), "boolean and integer matrices"));
+    rows.extend(each(
+        &["pinv", "rank", "cond"],
+        |call| if_oblong(call, Error::Unchanged),
+        NOT_OBLONG,
+    ));
+    rows
+}
+
+pub(super) fn unchanged(call: &Call, takes_complex: bool) -> Result<Outputs> {
+    for arg in call.args {
+        let suits = match arg {
+            Value::Gpu { array, .. } if array.len() == 0 || !array.elem().is_float() => false,
+            Value::Gpu { array, .. } => takes_complex || !array.settled_elem()?.is_complex(),
+            Value::Resource(_) | Value::Sparse(_) => false,
+            _ => true,
+        };
+        if !suits {
+            return Err(Error::Host);
+        }
+    }
+    Err(Error::Unchanged)
+}
+
+/// For the plain form the toolbox has a macro, since Scilab's builds a regular matrix of the same length.
+fn of_one_matrix(call: &mut Call) -> Result<Outputs> {
+    let is_matrix = call.shape(0).is_some_and(|shape| shape.rank() == 2 && shape.len() > 1);
+    in_macro_if(call, is_matrix && call.args.len() == 1 && call.outputs == 1)
+}
+
+fn in_macro_if(call: &Call, has_macro: bool) -> Result<Outputs> {
+    match unchanged(call, false) {
+        Err(Error::Unchanged) if has_macro => Err(Error::InMacro),
+        other => other,
+    }
+}
+
+/// Takes this way if the first argument shrinks to a small triangle by `qr`, which leaves the host little to do.
+pub(super) fn if_oblong(call: &Call, way: Error) -> Result<Outputs> {
+    let Some(Value::Gpu { array, .. }) = call.args.first() else { return Err(Error::Host) };
+    let is_oblong = matches!(*array.shape().dims(), [rows, columns] if rows.max(columns) >= 2 * rows.min(columns));
+    let suits = is_oblong && array.len() >= LEAST_FACTORED && array.elem().real() == Elem::F64;
+    Err(if suits { way } else { Error::Host })
+}
+
+fn svd(call: &mut Call) -> Result<Outputs> {
+    match (call.args.len(), call.outputs) {
+        (1, 1) => if_oblong(call, Error::InMacro),
+        (2, 3) if call.text(1) == Some("e") => if_oblong(call, Error::InMacro),
+        _ => Err(Error::Host),
+    }
+}
+
+/// Where Scilab's macro would fetch a set or its indices, the toolbox's takes two real matrices.
+fn of_sets(call: &Call, fetches: bool) -> Result<Outputs> {
+    let is_set =
+        |k| expect_floats(call, k).is_ok() && call.shape(k).is_some_and(|set| set.len() > 0);
+    let is_complex = |arg: &Value| matches!(arg, Value::Host(host) if host.elem.is_complex());
+    require(is_set(0) && is_set(1) && !call.args.iter().any(is_complex))?;
+    in_macro_if(call, fetches)
+}
+
+fn members(call: &mut Call) -> Result<Outputs> {
+    of_sets(call, call.args.iter().any(|set| matches!(set, Value::Host(host) if host.len() > 1)))
+}
+
+/// Each column is a window on the first row, reversed, followed by the first column.
+fn toeplitz(call: &mut Call) -> Result<Outputs> {
+    let (down, across) = (reals(call, 0)?, reals(call, call.args.len() - 1)?);
+    let (rows, columns) = (down.len(), across.len());
+    let part = |list: &Array, first: usize, len| {
+        list.view(Shape::column(len)?, Layout::strided(first as i64, [(len, 1)]))
+    };
+    require(columns > 1)?;
+    require(
+        call.args.len() == 1 || part(&down, 0, 1)?.scalar()? == part(&across, 0, 1)?.scalar()?,
+    )?;
+    let border =
+        concatenate(&[flip(&part(&across, 1, columns - 1)?, 0, 1)?, part(&down, 0, rows)?], 0)?;
+    border.buffer()?;
+    let layout = Layout::strided(columns as i64 - 1, [(rows, 1), (columns, -1)]);
+    gpu(border.view(Shape::new(&[rows, columns])?, layout)?)
+}

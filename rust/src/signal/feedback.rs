@@ -1,0 +1,64 @@
+//! Recursive filters. Chunks of the signal overlap, since joining them by powers of the state's matrix
+//! would lose most digits for a narrow filter of high order.
+
+use crate::array::reduce::{Along, reduce, widened};
+use crate::codegen::fixed::{Fixed, defines};
+use crate::error::{Error, Result};
+use crate::graph::Array;
+use crate::ops::reductions::SUM;
+use crate::runtime::{Arg, Range};
+use crate::shape::Shape;
+
+const FEED_BACK: Fixed = Fixed("feed_back", &[include_str!("feedback.cl")]);
+/// The state and the coefficients must fit in registers.
+const MAX_ORDER: usize = 24;
+/// What is left of an impulse when it counts as forgotten. A spike of 1e16 then leaves a rounding error.
+const FORGOTTEN: f64 = 1e-32;
+/// So many samples take a work-item no longer than a call to the host.
+const SHORT_LEN: usize = 4096;
+/// The host takes so many samples while a work-item takes one.
+const HOST_LEAD: usize = 4;
+const ITEMS_PER_UNIT: usize = 128;
+
+/// The samples after which an impulse is forgotten, or `most`.
+fn memory(denominator: &[f64], most: usize) -> usize {
+    let mut recent = vec![0.0; denominator.len() - 1];
+    recent[0] = 1.0;
+    let forgets = |_: &usize| {
+        let next = -recent.iter().zip(&denominator[1..]).map(|(y, a)| y * a).sum::<f64>();
+        recent.rotate_right(1);
+        recent[0] = next;
+        recent.iter().all(|y| y.abs() < FORGOTTEN)
+    };
+    (denominator.len()..most).find(forgets).unwrap_or(most)
+}
+
+/// Gives a column of the output followed by the last state. The three lists are equally long: the
+/// denominator starts with 1, and the state ends with a spare 0. `Error::Host` if the chunks would
+/// not be independent, as when a NaN is never forgotten.
+pub fn feed_back(lists: [Vec<f64>; 3], signal: &Array) -> Result<Array> {
+    let (device, len, order) = (signal.device(), signal.len(), lists[1].len() - 1);
+    let most = SHORT_LEN.max(len / HOST_LEAD);
+    if order > MAX_ORDER || !device.info.fp64 {
+        return Err(Error::Host);
+    }
+    let memory = memory(&lists[1], most.min(len));
+    if memory == most {
+        return Err(Error::Host);
+    }
+    let (group, items) = if device.info.is_cpu { (1, 1) } else { (32, ITEMS_PER_UNIT) };
+    // Odd, so that neighbouring work-items use different parts of the cache.
+    let chunk_len = len.div_ceil(items * device.info.compute_units).max(memory / 16) | 1;
+    let (input, table) = (signal.buffer()?, device.upload(&lists.concat())?);
+    let (elem, shape) = (signal.elem(), Shape::column(len + order)?);
+    let output = device.alloc(shape.len() * elem.bytes())?;
+    let sizes = [len, chunk_len, memory].map(|size| size as u32);
+    device.launch(
+        &*FEED_BACK.kernel(device, elem, &defines![ORDER = order])?,
+        Range::covering(len.div_ceil(chunk_len), device.group_size().min(group)),
+        &[Arg::Buffer(&table), Arg::Buffer(&input), Arg::Buffer(&output), Arg::value(&sizes)],
+    )?;
+    let output = Array::from_buffer(device, shape, elem, output);
+    let total = reduce(&SUM, &widened(&output), Along::All)?.scalar()?.parts().0;
+    if total.is_finite() { Ok(output) } else { Err(Error::Host) }
+}

@@ -1,0 +1,63 @@
+// <-- CLI SHELL MODE -->
+// <-- NO CHECK REF -->
+exec(%gpu_root() + "tests/support.sci", -1);
+
+x = rand(41, 1); y = rand(41, 1); A = rand(3, 8); B = rand(3, 8);
+whole = ceil(12 * x); other = [3; 20; 7; 3; 11];
+holed = A; holed([2 9]) = %nan;
+check_on_device([
+"r = list(moment(P(A), 3), moment(P(A), 2, ""r""), cmoment(P(x), 4), cmoment(P(A), 2, ""c""))"
+"r = list(correl(P(x), P(y)), correl(P(A(:, 1)), B(1, :), P(A)), covar(P(A(:, 1)), B(1, :), P(A)))"
+"r = list(meanf(P(A), B), stdevf(P(A), P(9 * B), ""r""), variancef(P(x), 9 * y))"
+"r = list(strange(P(A), ""c""), wcenter(P(A), ""r""), inttrap(P(x)), inttrap(x, P(y)))"
+"r = list(cross(P(A), B), cross(P(A(:, 1)''), P(B(:, 1)'')))"
+"r = list(detrend(P(x)), detrend(P(x'')), detrend(P(A)), detrend(P(x), ""l"", 9), detrend(P(A), ""c""))"
+"r = list(nanstdev(P(holed)), nanstdev(P(holed), ""r""))"
+"r = nanmedian(P(holed))"
+"r = list(perctl(P(x), [5 50 95]), quart(P(x)), iqr(P(x)), quart(P(holed)), quart(P([2 1])), quart(P([%nan 1])), quart(P([%nan %nan])))"
+"[v, k] = thrownan(P(holed)); r = list(v, k)"
+"[i, j] = ind2sub([3 4], P(whole)); r = list(i, j, ind2sub([3 4], P(whole)), sub2ind([3 4], i, j), sub2ind([3 4], [i, j]))"
+"r = list(tabul(P(whole)), tabul(P(whole), ""i""))"
+"[n, k] = members(P(whole), other); r = list(n, k, members(other, P(whole)))"
+"[v, i, j] = intersect(P(whole), other); r = list(v, i, j, intersect(P(whole), [50 60]))"
+"[v, i, j] = union(P(whole), other); r = list(v, i, j, union(P(whole), 3))"
+"[v, i] = setdiff(P(whole), other); r = list(v, i, setdiff(P(whole), P(whole)))"
+"r = list(toeplitz(P(x)), toeplitz(P(x), [x(1) 2 3]))"
+"r = list(horner(1 + 2*%s + %s^3, P(A)), horner(1 / (2 + %s), P(x * %i)), horner([%s; %s^2], P(x'')))"
+"r = list(hilbert(P(x)), convol(y(1:5), P(x)))"
+"[c, lags] = xcorr(P(x), y, 5, ""coeff""); r = list(c, lags, xcorr(P(x + %i)), xcov(P(x), ""unbiased""))"
+], 1e-11);
+
+H = rand(5, 4, 3); table = [1 2 4 5; 1 3 4 -2];
+check_on_device([
+"r = list(dct(P(x)), dct(P(x''), 1), dct(P(A)), idct(P(A)), dct(P(H), -1, 2), dct(P(H), 1, [1 3]), dct(P(3)), dct(P([1 1])))"
+"r = list(interpln(table, P(8 * A - 1)), interpln(P(table), [1; 4; 5]))"
+]);
+check_in_single("r = dct(P(A))");
+check_anywhere(["r = list(dct(P(x + %i)), dct(P(x), ""dct4""), interpln([1 2 2 3; 1:4], P(3 * x)))"; "r = dct(P(A), 2)"; "r = dct(P(A), 1, 3)"]);
+
+points = [-30; -5; -1e-3; 0; 0.7; 8]; one = ones(points); chances = [1e-300; 1e-9; 0.3; 0.5; 0.75; 1 - 1e-9];
+check_on_device([
+"[p, q] = cdfnor(""PQ"", P(points), 0 * one, one); r = list(p ./ gpuGet(p), log(p), log(q(4:6)), cdfnor(""PQ"", A, P(B), B + 1))"
+"r = list(cdfnor(""X"", 0 * one, one, P(chances), 1 - chances), cdfnor(""X"", P(A), B, A, 1 - A))"
+]);
+check_in_single("r = list(cdfnor(""PQ"", P(A), B, B + 1), cdfnor(""X"", P(A), B, A, 1 - A))");
+check_anywhere("r = cdfnor(" + ["""PQ"", P(x), 0, 1"; """PQ"", P(x), x, 0 * x"; """PQ"", P([%inf %nan]), [0 0], [1 1]"
+    """X"", P(0), 1, 0.3, 0.3"; """X"", P(0), 1, 0, 1"; """Mean"", P(1), 0.3, 0.7, 2"] + ")");
+
+// Singular vectors may differ in sign.
+T = rand(700, 6);
+check_on_device([
+"t = P(T); r = list(svd(t), svd(t''), norm(t), norm(t, 2), cond(t), rank(t), pinv(t), pinv(t''))"
+"[u, s, v] = svd(P(T), ""e""); r = list(abs(u), s, abs(v), u * s * v'')"
+"[u, s, v] = svd(P(T'' + %i * T(:, $:-1:1)''), ""e""); r = list(s, u * s * v'')"
+], 1e-10);
+check_anywhere([
+"r = list(rank(P([T, T])), norm(P([T; %inf * T])), norm(P(0 * T)), tabul(P([])), union(int8(P(whole)), int8(other)))"
+"r = list(union(P([whole, whole]), [1 2], ""r""), members(P([1; %nan]), other), cross(P(A), %i * B))"
+"[v, i, j] = union(P(whole), whole); [w, k] = intersect(P(whole), whole(1)); r = list(v, i, j, w, k, members(P(whole), 3), members(whole, P(3)))"
+"r = svd(P([T; %nan * T]))"
+"r = toeplitz(P(x), y)"
+"r = cross(P(x), P(y))"
+"r = horner(%s, P(x), 1)"
+]);
