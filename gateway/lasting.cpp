@@ -61,6 +61,7 @@ uint64_t stamp(types::InternalType* matrix, size_t len) {
 }
 
 void forget_dropped() {
+    if (sightings.empty()) return;
     size_t excess = sightings.size() - std::min(sightings.size(), MAX_ENTRIES);
     forget_if([&](const Sighting& each) { return excess > 0 ? (excess--, true) : each.stamp != 0 && each.matrix->getRef() == 1; });
 }

@@ -5,6 +5,8 @@
 
 #include "shortcuts.hpp"
 
+#include <cmath>
+
 #include "bool.hxx"
 #include "bridge.hpp"
 #include "context.hxx"
@@ -12,6 +14,7 @@
 #include "double.hxx"
 #include "host.hpp"
 
+#include "implicitlist.hxx"
 #include "os.hpp"
 #include "value.hpp"
 
@@ -37,6 +40,7 @@ constexpr Operator BINARY[] = {
     {"GenericPower", L"a ^ b"},          {"GenericComparisonNonEqual", L"a <> b"},
     {"GenericLogicalAnd", L"a & b"},     {"GenericLogicalOr", L"a | b"},
 };
+constexpr double LONG_RANGE = 200;
 constexpr size_t LOGICAL_FROM = std::size(BINARY) - 2;
 
 // The symbol of a function of one or two InternalType pointers, so another signature is not found.
@@ -71,6 +75,29 @@ Type* negate(Type* operand) {
     return GpuValue::any_alive() && GpuValue::from(operand) ? operate_on_device(entry, {operand}) : negate_regular(operand);
 }
 
+// Scilab counts a range's elements one by one, which takes longer than the device does over them.
+// So it is made to count only the last few of a long range of whole numbers.
+struct Range : types::ImplicitList {
+    static inline bool (*original)(ImplicitList*) = nullptr;
+
+    static bool compute(ImplicitList* range) {
+        const auto whole = [](Type* part) {
+            const double number = part && part->isDouble() && part->getAs<types::Double>()->isScalar() ? part->getAs<types::Double>()->get(0) : NAN;
+            return number == std::floor(number) && std::abs(number) < INT32_MAX / 2 ? number : NAN;
+        };
+        if (!GpuValue::any_alive() || range->*&Range::m_bComputed) return original(range);
+        const double start = whole(range->getStart()), step = whole(range->getStep());
+        const double skipped = std::floor((whole(range->getEnd()) - start) / step) - 1;
+        if (!(skipped >= LONG_RANGE && step != 0)) return original(range);
+        types::Double later(start + skipped * step);
+        Type* const first = std::exchange(range->*&Range::m_poStart, &later);
+        const bool counted = original(range);
+        range->*&Range::m_poStart = range->*&Range::m_pDblStart = first->getAs<types::Double>();
+        range->*&Range::m_iSize += static_cast<int>(skipped);
+        return counted;
+    }
+};
+
 // Whether the left operand of `&&` (0) or `||` (1) settles it. Only its being all true matters.
 template <int K>
 struct Shortcut {
@@ -104,6 +131,7 @@ void shortcut_operators() {
     // The interpreter would misread a GPU result of `&&` or `||` without these two.
     const bool logical_too = os::redirect(symbol_of("GenericShortcutAnd", false), Shortcut<0>::call, Shortcut<0>::original) &&
                              os::redirect(symbol_of("GenericShortcutOr", false), Shortcut<1>::call, Shortcut<1>::original);
+    os::redirect("_ZN5types12ImplicitList7computeEv", Range::compute, Range::original);
     os::redirect(symbol_of("GenericUnaryMinus", false), negate, negate_regular);
     deferred::operators_report = install_binary(logical_too, std::make_index_sequence<std::size(BINARY)>());
 }

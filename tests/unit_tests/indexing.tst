@@ -83,3 +83,11 @@ check_anywhere("r = P(ones(2, 1, 2) > 0); r(1, 1, [2 2]) = [%i 2]");
 output = in_new_scilab("G = gpuZeros(1, 3000); s = 0; for k = 1:3000, G(k) = k; s = s + G(k); end; disp(s == 3000 * 3001 / 2)");
 assert_checkequal(size(grep(output, "one element at a time"), "*"), 1);
 assert_checkequal(size(grep(output, "/^ *T$/", "r"), "*"), 1);
+
+// While there are GPU values, Scilab is spared counting through a long range.
+ranges = "size(" + ["1:5000", "5000:-7:-3", "k:k:9000", "1:999.5", "0.5:999", "1:0.1:99", "9:1", "1:0:999", "-999:3:0", "int16(1):999"] + ")";
+k = 3;
+sizes = "k = 3; mprintf(""%d "", [" + strcat(ranges, ", ") + "]''); mprintf(""\n"");";
+output = in_new_scilab([sizes; "warning(""off""); alive = gpuArray(1);"; sizes]);
+assert_checkequal(output($), output(1));
+check_on_device("x = P(1:9000); r = list(x(k:k:9000), x(8999:-2:5), k)");

@@ -65,7 +65,7 @@ pub enum Output {
     Records(Vec<&'static str>, Vec<Vec<Output>>),
 }
 
-pub type Outputs = SmallVec<[Output; 2]>;
+pub type Outputs = SmallVec<[Output; 1]>;
 
 impl Output {
     /// For a reduction, product, extraction or `find`: a 1x1 or empty result is regular.
@@ -134,17 +134,19 @@ impl Call<'_> {
 
     /// The device of the GPU arguments, or else the current one, started if need be.
     pub fn device(&mut self) -> Result<Rc<Device>> {
-        let Some(device) = self.gpu_arrays().next().map(|array| array.device().clone()) else {
-            return self.session.device();
-        };
-        let same = self.gpu_arrays().all(|array| Rc::ptr_eq(array.device(), &device));
-        if same { Ok(device) } else { Err(Error::MixedDevices) }
+        let Some(first) = self.gpu_arrays().next() else { return self.session.device() };
+        self.check_beside(first).map(|()| first.device().clone())
+    }
+
+    fn check_beside(&self, array: &Array) -> Result<()> {
+        let same = self.gpu_arrays().all(|other| Rc::ptr_eq(other.device(), array.device()));
+        if same { Ok(()) } else { Err(Error::MixedDevices) }
     }
 
     /// A matrix argument on the device. Beside a single-precision one, regular doubles are
     /// uploaded as singles.
     pub fn array(&mut self, k: usize) -> Result<Array> {
-        self.array_in(k, self.has_single())
+        self.array_in(k, matches!(self.args.get(k), Some(Value::Host(_))) && self.has_single())
     }
 
     pub fn has_single(&self) -> bool {
@@ -152,10 +154,9 @@ impl Call<'_> {
     }
 
     pub fn array_in(&mut self, k: usize, single: bool) -> Result<Array> {
-        let device = self.device()?;
         match self.args.get(k) {
-            Some(Value::Gpu { array, .. }) => Ok(array.clone()),
-            Some(Value::Host(host)) => host.operand(&device, single),
+            Some(Value::Gpu { array, .. }) => self.check_beside(array).map(|()| array.clone()),
+            Some(Value::Host(host)) => host.operand(&self.device()?, single),
             _ => Err(Error::Host),
         }
     }

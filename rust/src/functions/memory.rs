@@ -8,7 +8,7 @@ use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result};
 use crate::graph::{Array, evaluate_all};
 use crate::ops::operators::ADD;
-use crate::runtime::cache;
+use crate::runtime::{cache, return_freed_memory};
 use crate::shape::Shape;
 use crate::{notice, stats};
 
@@ -138,6 +138,7 @@ fn gpu_stats(call: &mut Call) -> Result<Outputs> {
 
 fn gpu_trim(call: &mut Call) -> Result<Outputs> {
     call.session.started_devices().try_for_each(|device| device.trim())?;
+    return_freed_memory();
     Ok(Outputs::new())
 }
 

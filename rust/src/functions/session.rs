@@ -154,25 +154,21 @@ impl Session {
         // These two tell or change how much memory is held.
         self.pinning.review(["gpuStats", "gpuTrim"].contains(&function.name));
         let site = note_reads(function, args);
-        let outcome = profile::because(function.name, || self.attempt(function, args, outputs));
-        let results = match outcome.map_err(|error| self.explain(error, args)) {
+        let outcome =
+            profile::because(function.name, || self.attempt(function, args, outputs, site));
+        match outcome.map_err(|error| self.explain(error, args)) {
             Err(Error::OutOfMemory { .. }) => {
                 let trim = || self.started.iter().try_for_each(|device| device.trim());
                 trim()?;
                 self.matrices().for_each(|array| drop(array.unpin(true)));
                 trim()?;
-                self.attempt(function, args, outputs).map_err(|error| self.explain(error, args))
+                self.attempt(function, args, outputs, site)
+                    .map_err(|error| self.explain(error, args))
             }
             // Arithmetic on counts, say. The host's answer is exact, where singles would round.
             Err(Error::NoDoubles(_)) if has_host_version(function) => Err(Error::Host),
             other => other,
-        }?;
-        for (key, result) in (site..).zip(&results) {
-            if let Output::Gpu(array) = result {
-                self.sites.note_result(array, key);
-            }
         }
-        Ok(results)
     }
 
     fn attempt(
@@ -180,13 +176,15 @@ impl Session {
         function: &'static Function,
         args: &[Value],
         outputs: usize,
+        site: u64,
     ) -> Result<Outputs> {
         let mut results = selections::run(&mut Call { function, args, outputs, session: self })?;
         results.truncate(outputs);
         let mut fetched = Vec::new();
-        for result in &results {
+        for (key, result) in (site..).zip(&results) {
             match result {
                 Output::Gpu(array) => {
+                    self.sites.note_result(array, key);
                     array.device().check_fits(array.len(), array.uncast().elem())?;
                     array.keep_within_limits()?;
                 }
@@ -196,7 +194,9 @@ impl Session {
                 _ => {}
             }
         }
-        evaluate_all(&fetched)?;
+        if !fetched.is_empty() {
+            evaluate_all(&fetched)?;
+        }
         for result in &mut results {
             if let Output::Fetch(array) = result
                 && array.len() == 1

@@ -13,11 +13,14 @@ const MAX_SITES: usize = 4096;
 const REMEMBERED_VALUES: usize = 8;
 
 /// An expression in the program, known by its operations and the rough sizes of its operands.
+#[derive(Default)]
 pub(super) struct Site {
     key: u64,
     /// How often each of its latest values was read, the latest first.
     reads: Cell<[Option<u32>; REMEMBERED_VALUES]>,
     forecast: Cell<Option<u32>>,
+    /// One of its values had to be computed before a kernel that read it.
+    ends_kernels: Cell<bool>,
 }
 
 #[derive(Default)]
@@ -33,11 +36,13 @@ impl Sites {
         if self.0.len() == MAX_SITES {
             self.forget();
         }
-        let site = || Rc::new(Site { key, reads: Cell::default(), forecast: Cell::new(None) });
-        array
-            .site
-            .borrow_mut()
-            .get_or_insert_with(|| self.0.entry(key).or_insert_with(site).clone());
+        let new = || Rc::new(Site { key, ..Site::default() });
+        let mut own = array.site.borrow_mut();
+        if own.is_none()
+            && own.insert(self.0.entry(key).or_insert_with(new).clone()).ends_kernels.get()
+        {
+            array.stages.update(|stages| stages.saturating_add(1));
+        }
     }
 }
 
@@ -58,7 +63,11 @@ impl Array {
 
     /// To be called when Scilab has let go of it.
     pub fn note_release(&self) {
-        let Some(site) = self.site.borrow_mut().take_if(|_| !self.is_held()) else { return };
+        let own = self.site.borrow();
+        let Some(site) = own.as_ref().filter(|_| !self.is_held()) else { return };
+        if site.reads.get() == [Some(self.reads.get()); REMEMBERED_VALUES] {
+            return;
+        }
         let mut reads = site.reads.get();
         reads.rotate_right(1);
         reads[0] = Some(self.reads.get());
@@ -66,6 +75,10 @@ impl Array {
         // The greatest count may be that of a loop's last round, which the code after it reads too.
         reads.sort_unstable_by(|a, b| b.cmp(a));
         site.forecast.set(reads[usize::from(reads[2].is_some())]);
+    }
+
+    pub(super) fn note_need(&self) {
+        self.site.borrow().iter().for_each(|site| site.ends_kernels.set(true));
     }
 
     /// Whether Scilab holds it and is likely to read it again.

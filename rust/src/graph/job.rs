@@ -4,7 +4,7 @@ use super::columns;
 use super::describe::describe;
 use super::evaluate::prepare;
 use super::lower::{Lowering, MAX_LINES};
-use super::node::{Array, Edges, walk};
+use super::node::{Array, Edges, topmost, walk};
 use super::plan::{Binding, Filling, Key, Plan, Plans, Run, Task};
 use super::traits::Guess;
 use crate::codegen::{Arguments, KERNEL_NAME, Program};
@@ -62,6 +62,7 @@ fn attempt(roots: &[Array], task: Task, frugal: bool) -> Result<Option<Loose>> {
         Plan::Run(run) => run.launch(&nodes, task, &arguments, token),
         Plan::Needs(places, reason) => {
             let needs: Vec<_> = places.iter().map(|&place| nodes[place].clone()).collect();
+            needs.iter().for_each(Array::note_need);
             // These would keep alive what evaluating the needs lets go of.
             drop(nodes);
             roots.iter().for_each(|root| root.in_demand.set(true));
@@ -97,7 +98,10 @@ fn make_plan(
         lowering.need(&halfway(nodes, roots)?, "one kernel would be too large");
     }
     if !lowering.needs.is_empty() {
-        return Ok(Plan::Needs(topmost(nodes, &lowering.needs), lowering.reason));
+        // A need below another may have seemed costly only for the sake of a reader that is now to be stored.
+        let mut places = topmost(nodes, |node| node.is_among(&lowering.needs));
+        places.sort_by_key(|&place| lowering.needs.iter().position(|need| need.place() == place));
+        return Ok(Plan::Needs(places, lowering.reason));
     }
     let Lowering { code, bindings, fillings, guesses, is_specialised, .. } = lowering;
     if is_specialised {
@@ -109,18 +113,6 @@ fn make_plan(
     }
     let kernel = device.keyed_kernel(program, KERNEL_NAME, Program::render)?;
     Ok(Plan::Run(Box::new(Run { kernel, range, bindings, arguments, fillings, guesses })))
-}
-
-/// The places of the needs that lie below no other. One that does may have seemed costly only for
-/// the sake of a reader that is now to be stored itself.
-fn topmost(nodes: &[Array], needs: &[Array]) -> Vec<usize> {
-    let mut is_below = vec![false; nodes.len()];
-    for (place, node) in nodes.iter().enumerate().rev() {
-        if is_below[place] || node.is_among(needs) {
-            node.for_each_input(|input| is_below[input.place()] = true);
-        }
-    }
-    needs.iter().map(Array::place).filter(|&place| !is_below[place]).collect()
 }
 
 impl Run {

@@ -4,7 +4,7 @@
 //! a loop those places recur, so the kernels do too.
 
 use super::evaluate::prepare_below;
-use super::node::{Array, Edges, next_serial, walk};
+use super::node::{Array, Edges, next_serial, topmost, walk};
 use crate::error::Result;
 use crate::{profile, stats};
 use std::cell::Cell;
@@ -13,6 +13,7 @@ use std::slice::from_ref;
 
 /// This also bounds the depth of every recursion over a graph, including its drop.
 const MAX_WEIGHT: usize = 192;
+const MAX_STAGES: u8 = 2;
 const MIN_WEIGHT: usize = 8;
 /// A regular loop needs this many new kernels before its chains repeat.
 const USUAL_NOVELTIES: u8 = 4;
@@ -46,6 +47,11 @@ impl Array {
 
     /// Computes as much below this new result as keeps it within bounds.
     pub fn keep_within_limits(&self) -> Result<()> {
+        // Each stage would walk all those below it, and the device would idle meanwhile.
+        if self.stages.get() > MAX_STAGES {
+            self.stages.set(1);
+            while self.is_pending() && prepare_below(self)? {}
+        }
         let limit =
             (MAX_WEIGHT >> self.novelties.get().saturating_sub(USUAL_NOVELTIES)).max(MIN_WEIGHT);
         while self.is_pending() {
@@ -64,8 +70,12 @@ impl Array {
                 }
             };
             let enough = |node: &Self| if too_long { limit / 4 } else { node.bytes() };
-            let variables = nodes.iter().filter(|node| node.is_held() && node.is_pending());
-            let cut = match variables.map(|node| (gain(node), node)).max_by_key(|best| best.0) {
+            let variables = topmost(&nodes, |node| node.is_held() && node.is_pending());
+            let cut = match variables
+                .iter()
+                .map(|&place| (gain(&nodes[place]), &nodes[place]))
+                .max_by_key(|best| best.0)
+            {
                 Some((gain, variable)) if gain > enough(variable) => variable.clone(),
                 _ if weight(&nodes) > MAX_WEIGHT => self.clone(),
                 _ => break,

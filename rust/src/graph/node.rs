@@ -100,6 +100,8 @@ pub struct Node {
     pub(super) measured_at: Cell<usize>,
     /// How often in a row cutting the chain that it continues has called for a new kernel.
     pub(super) novelties: Cell<u8>,
+    /// How many kernels, each waiting for the last, it is likely to need.
+    pub(super) stages: Cell<u8>,
     pub(super) mark: Cell<u64>,
     place: Cell<u32>,
     /// Of a small stored node whose elements are read one by one.
@@ -137,6 +139,17 @@ impl Expr {
         inputs
     }
 
+    /// As `inputs`, without a copy where they lie together.
+    fn with_inputs<T>(&self, work: impl FnOnce(&[Array]) -> T) -> T {
+        match self {
+            Self::Map(_, inputs) => work(inputs),
+            Self::View(source, layout) if layout.lists().next().is_none() => {
+                work(std::slice::from_ref(source))
+            }
+            _ => work(&self.inputs()),
+        }
+    }
+
     pub(super) fn fingerprint(&self, inputs: &[Array]) -> u64 {
         let mut hash = foldhash::quality::FixedState::default().build_hasher();
         std::mem::discriminant(self).hash(&mut hash);
@@ -165,6 +178,7 @@ impl std::ops::Deref for Array {
 }
 
 impl Array {
+    #[inline(always)]
     fn new(
         device: &Rc<Device>,
         shape: Shape,
@@ -190,6 +204,7 @@ impl Array {
             largest_source_bytes: Cell::new(0),
             measured_at: Cell::new(device.allocated_bytes()),
             novelties: Cell::new(0),
+            stages: Cell::new(0),
             mark: Cell::new(0),
             place: Cell::new(0),
             host_copy: OnceCell::new(),
@@ -211,18 +226,18 @@ impl Array {
     }
 
     pub(super) fn pending(device: &Rc<Device>, shape: Shape, expr: Expr) -> Self {
-        let inputs = expr.inputs();
-        let (traits, fingerprint) =
-            (Traits::infer(&expr, &inputs, Guess::Open), expr.fingerprint(&inputs));
+        let (traits, fingerprint) = expr.with_inputs(|inputs| {
+            (Traits::infer(&expr, inputs, Guess::Open), expr.fingerprint(inputs))
+        });
         let array = Self::new(device, shape, State::Pending(expr), traits, fingerprint);
-        array.link(&inputs);
+        array.link();
         array
     }
 
     /// Gives a pending node another expression of the same value.
     pub(super) fn redefine(&self, expr: Expr) {
         self.state.replace(State::Pending(expr));
-        self.link(&self.inputs());
+        self.link();
         self.refresh_traits();
     }
 
@@ -245,16 +260,19 @@ impl Array {
         }
     }
 
-    fn link(&self, inputs: &[Array]) {
-        self.source_bytes
-            .set(inputs.iter().fold(0, |sum, input| input.source_bytes.get().saturating_add(sum)));
-        let largest = inputs.iter().map(|input| input.largest_source_bytes.get()).max();
-        self.largest_source_bytes.set(largest.unwrap_or(0));
-        // A scalar constant never changes type and is never written in place, so it needs no users.
-        for input in inputs.iter().filter(|input| input.len() > 1 || input.as_constant().is_none())
-        {
+    fn link(&self) {
+        self.source_bytes.set(0);
+        self.largest_source_bytes.set(0);
+        self.for_each_input(|input| {
+            self.source_bytes.update(|own| own.saturating_add(input.source_bytes.get()));
+            self.largest_source_bytes.update(|own| own.max(input.largest_source_bytes.get()));
+            // A scalar constant never changes type and is never written in place, so it needs no users.
+            if input.len() <= 1 && input.as_constant().is_some() {
+                return;
+            }
             if input.is_pending() {
                 self.measured_at.update(|own| own.min(input.measured_at.get()));
+                self.stages.update(|own| own.max(input.stages.get()));
             }
             self.novelties.update(|own| own.max(input.novelties.get()));
             let mut users = input.users.borrow_mut();
@@ -265,7 +283,7 @@ impl Array {
                 users.reserve(survivors);
             }
             users.push(Rc::downgrade(&self.0));
-        }
+        });
     }
 
     pub fn device(&self) -> &Rc<Device> {
@@ -453,6 +471,19 @@ pub(super) fn walk(roots: &[Array], edges: Edges) -> Vec<Array> {
             visit(root, edges, mark, &mut found);
         }
     }
+    found
+}
+
+/// The places of the chosen nodes that lie below no other, in the latest walk to the inputs.
+pub(super) fn topmost(nodes: &[Array], is_chosen: impl Fn(&Array) -> bool) -> Vec<usize> {
+    let (mut is_below, mut found) = (vec![false; nodes.len()], Vec::new());
+    for (place, node) in nodes.iter().enumerate().rev() {
+        found.extend((!is_below[place] && is_chosen(node)).then_some(place));
+        if is_below[place] || found.last() == Some(&place) {
+            node.for_each_input(|input| is_below[input.place()] = true);
+        }
+    }
+    found.reverse();
     found
 }
 

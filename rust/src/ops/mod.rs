@@ -120,6 +120,16 @@ impl Op {
     /// `turned_complex` asks for the complex form even of real operands.
     pub fn form(&self, elems: &[Elem], turned_complex: bool) -> Option<Form> {
         let (condition, values) = elems.split_at(usize::from(self.conditional));
+        let is_plain = !turned_complex && values.iter().all(|&elem| elem == Elem::F64);
+        if is_plain && condition.is_empty() && self.yields == Yields::Common {
+            let (text, work) = (self.real, Elem::F64);
+            return (!text.is_empty()).then_some(Form {
+                text,
+                work,
+                operands: [work; MAX_OPERANDS],
+                result: work,
+            });
+        }
         let mut work =
             values.iter().copied().reduce(|a, b| if a == b { a } else { self.common(a, b) })?;
         let text = match self.booleans {

@@ -41,6 +41,7 @@ pub struct Device {
 impl Device {
     pub(super) fn open(info: DeviceInfo) -> Result<Rc<Self>> {
         info.avoid_compiler_faults();
+        super::os::keep_freed_memory();
         let budget = budget_bytes(&info)?;
         let context = Context(create!(clCreateContext(null(), 1, &info.id, None, null_mut()))?);
         let queue = Rc::new(Queue::new(&context, &info)?);
