@@ -6,7 +6,7 @@ use crate::array::elementwise::binary;
 use crate::dialect;
 use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result};
-use crate::graph::{Array, evaluate_all};
+use crate::graph::{Array, anticipation, evaluate_all};
 use crate::ops::operators::ADD;
 use crate::runtime::{cache, return_freed_memory};
 use crate::shape::Shape;
@@ -67,6 +67,7 @@ fn gpu_array(call: &mut Call) -> Result<Outputs> {
         Value::Host(host) => {
             // A program begins so. Starting afresh, its second run needs the same kernels as its first.
             call.session.sites.forget();
+            anticipation::forget(&*call.device()?);
             host.upload(&call.device()?, precision == Some(Elem::F32))?
         }
         Value::Gpu { array, .. } => array.clone(),

@@ -1,5 +1,6 @@
 //! Turns pending nodes into stored ones, and reads results.
 
+use super::anticipation::{self, Lead};
 use super::fold::{Fold, Sharing};
 use super::job;
 use super::lower::{Lowering, Visits};
@@ -179,7 +180,7 @@ pub(super) fn take_step(node: &Array, others: &[Array]) -> Result<()> {
     node.settle_narrowing()?;
     match node.kind() {
         Kind::Map(_) => job::run(&with_siblings(node, others), Task::Store).map(drop),
-        Kind::Fold(sharing) => compute_folds(&with_siblings(node, others), sharing),
+        Kind::Fold(sharing) => compute_folds(with_siblings(node, others), sharing, None).map(drop),
         Kind::Other => rewrite(node),
     }
 }
@@ -200,11 +201,25 @@ fn rewrite(node: &Array) -> Result<()> {
 
 /// Reduces the chunks. A fold of several chunks becomes a small fold of their results, which can
 /// fuse with whatever reads it.
-fn compute_folds(roots: &[Array], sharing: Sharing) -> Result<()> {
-    let Some(loose) = job::run(roots, Task::Reduce(sharing, None))? else { return Ok(()) };
+/// Returns whether it has, rather than changing the graph below them. `stored` is stored on the way,
+/// unless it is a mask that has been counted ahead.
+pub(super) fn compute_folds(
+    mut roots: Vec<Array>,
+    sharing: Sharing,
+    stored: Option<&Array>,
+) -> Result<bool> {
+    let is_scalar =
+        |fold: &Fold| fold.is_posted(sharing) && !fold.is_second_stage && !sharing.is_thin;
+    let is_plain = roots.len() == 1 && stored.is_none_or(|node| node.elem() == Elem::Bool);
+    let lead = match roots[0].as_fold().filter(|fold| is_plain && is_scalar(fold)) {
+        Some(fold) if anticipation::claim(&roots[0], &fold) => return Ok(true),
+        fold => fold.map(|fold| Lead::new(&fold)),
+    };
+    roots.extend(lead.iter().flat_map(Lead::followers));
+    let Some(loose) = job::run(&roots, Task::Reduce(sharing, stored))? else { return Ok(false) };
     let (mut buffers, mut mailboxes) = (loose.buffers.into_iter(), loose.mailboxes.into_iter());
     let shape = Shape::new(&[sharing.chunks, sharing.outputs])?;
-    for root in roots {
+    for root in &roots {
         let Some(fold) = root.as_fold() else { continue };
         let is_posted = fold.is_posted(sharing);
         let mailbox = is_posted.then(|| mailboxes.next().map(Rc::new)).flatten();
@@ -228,5 +243,6 @@ fn compute_folds(roots: &[Array], sharing: Sharing) -> Result<()> {
             }));
         }
     }
-    Ok(())
+    lead.into_iter().for_each(|lead| lead.succeed(roots[0].device()));
+    Ok(true)
 }

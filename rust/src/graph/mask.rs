@@ -3,10 +3,11 @@
 //! A count costs a wait for the device, so it is kept on the mask, and a mask written out twice,
 //! as in `x(x > 0) = log(x(x > 0))`, is known again by its fingerprint.
 
-use super::fold::Sharing;
+use super::evaluate::compute_folds;
+use super::fold::{Fold, Sharing};
 use super::node::{Array, Expr, IndexFacts, WeakArray};
-use super::plan::Task;
-use super::{Axis, Layout, Pick, job};
+
+use super::{Axis, Layout, Pick};
 use crate::codegen::fixed::{Fixed, defines};
 use crate::elem::{Elem, Scalar};
 use crate::error::Result;
@@ -90,12 +91,12 @@ impl Array {
 
     fn count_storing(&self, stored: &Self) -> Result<Tally> {
         let sharing = Sharing::new(&self.device, 1, self.len(), 1);
-        let total = [self.cast(Elem::U32).fold_all(&SUM)];
-        let (chunk_counts, mailbox) = loop {
-            if let Some(mut loose) = job::run(&total, Task::Reduce(sharing, Some(stored)))? {
-                break (loose.buffers.remove(0), loose.mailboxes.remove(0));
-            }
+        let total = self.cast(Elem::U32).fold_all(&SUM);
+        while !compute_folds(vec![total.clone()], sharing, Some(stored))? {}
+        let Some(Fold { source, mailbox: Some(mailbox), .. }) = total.as_fold() else {
+            unreachable!("a count is posted")
         };
+        let chunk_counts = source.buffer()?;
         let counts = self.device.collect::<u32>(&mailbox, sharing.chunks)?;
         let count = counts.iter().sum::<u32>() as usize;
         Ok(Tally { count, sharing, chunk_counts })

@@ -4,6 +4,7 @@
 //! A node's value never changes. The graph knows nothing of Scilab's rules for shapes and
 //! indices: its callers have checked those.
 
+pub mod anticipation;
 mod build;
 mod columns;
 mod deferred;
