@@ -91,3 +91,14 @@ sizes = "k = 3; mprintf(""%d "", [" + strcat(ranges, ", ") + "]''); mprintf(""\n
 output = in_new_scilab([sizes; "warning(""off""); alive = gpuArray(1);"; sizes]);
 assert_checkequal(output($), output(1));
 check_on_device("x = P(1:9000); r = list(x(k:k:9000), x(8999:-2:5), k)");
+
+// An index that its own arithmetic keeps within bounds needs no check, and a rotation no list.
+[x, at] = (gpuArray(sin(1:50)), gpuArray([-3.5 %nan 7.2 %inf 49.9]));
+assert_checkequal(cost_of("k = floor(min(max(at, 1), 49)); y = x(k) + x(k + 1) + x(2 * (at > 0) + 1)").launches, 0);
+assert_checkequal(cost_of("gpuSync(x([7:50, 1:6]))").uploaded, 0);
+check_anywhere("x = P(sin(1:50)); at = P([-3.5 %nan 7.2 %inf 49.9]); k = min(max(at, 1), 50); " + [
+    "r = x(k)"; "r = x(k + 1)"; "r = x(k - 1)"; "r = x(k / 2)"; "r = x(51 - k)"; "r = x(-k)"; "r = x(max(at, 1))"; "r = x(ceil(k / 2))"
+    "r = x(max(min(at, 9), at))"; "r = x(round(k + 0.5))"; "x(k + 3) = 1:5; r = x"; "x(k) = 1:5; r = x"; "x(k) = []; r = x"
+    "[v, j] = gsort(x); r = x(max(j - 1, 1))"; "[v, j] = gsort(x); r = x(j - 1)"; "r = x(k); r = x(k + 1)"; "r = x(k .* (at > 0))"
+    "r = x([3:9, 1:2])"; "r = x([50:51, 1:49])"; "x([3:52, 1:2]) = 1:52; r = x"; "x([3:9, 1:2]) = []; r = x"; "x([2 4 1 3]) = 1:4; r = x"
+    "x([2 4 1 2]) = 1:4; r = x"; "r = matrix(x, 5, 10)([5 1:4], [2:10 1])"]);

@@ -181,7 +181,7 @@ fn place(target: &Array, subscripts: &[Subscript], value: &Array, last_use: bool
                 (subscript.count, start as i64 + step.min(0) * (subscript.count as i64 - 1));
             Some(Span { start: first as usize, step: step.unsigned_abs() as usize, count })
         }
-        Positions::Listed { .. } => None,
+        _ => None,
     });
     let is_piece = |spans: &Spans| {
         !last_use

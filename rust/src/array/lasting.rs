@@ -36,7 +36,7 @@ impl Attachment for Made {
         let (operands, indices) = (self.operands.borrow(), self.indices.borrow());
         let lists = indices.iter().filter_map(|entry| match &entry.1.positions {
             Positions::Listed { list, .. } => Some(list),
-            Positions::Even { .. } => None,
+            _ => None,
         });
         operands.iter().map(|entry| &*entry.1).chain(lists).map(Array::bytes_held_alone).sum()
     }

@@ -25,8 +25,16 @@ pub enum Written<'a> {
 
 #[derive(Clone)]
 pub enum Positions {
-    Even { start: usize, step: i64 },
-    Listed { list: Array, distinct: bool },
+    Even {
+        start: usize,
+        step: i64,
+    },
+    /// All from the first to the count, beginning at this one.
+    Turned(usize),
+    Listed {
+        list: Array,
+        distinct: bool,
+    },
 }
 
 #[derive(Clone)]
@@ -123,6 +131,18 @@ impl Subscript {
             let first = list.first().map_or(0, |&first| first as usize - 1);
             return Ok(Self::even(first, if count < 2 { 1 } else { least.into() }, count));
         }
+        let (first, is_onto) = (list[0], lowest == 1 && bound == count);
+        if is_onto
+            && greatest == 1
+            && list.iter().copied().eq((first..=bound as u32).chain(1..first))
+        {
+            return Ok(Self { positions: Positions::Turned(first as usize - 1), count, bound });
+        }
+        let is_permutation = || {
+            let mut seen = vec![false; count];
+            list.iter().all(|&each| !std::mem::replace(&mut seen[each as usize - 1], true))
+        };
+        let distinct = distinct || (is_onto && is_permutation());
         let bytes: &[u8] = bytemuck::cast_slice(&list);
         let buffer = device.upload_shared(bytes.len(), copying(bytes))?;
         let list = Array::from_buffer(device, Shape::column(count)?, Elem::U32, buffer);
@@ -155,6 +175,9 @@ impl Subscript {
         }
         let facts = match list.index_facts.get() {
             Some(facts) if facts.tight || facts.bound <= extent => facts,
+            None if list.lies_within(extent) => {
+                IndexFacts { bound: extent, tight: false, distinct_run: 1 }
+            }
             known => IndexFacts {
                 bound: greatest_position(list)?,
                 tight: true,
@@ -194,6 +217,9 @@ pub fn layout(subscripts: &[Subscript], extents: &[usize]) -> Layout {
         Positions::Even { start, step } => {
             offset += *start as i64 * stride;
             Axis::new(subscript.count, step * stride)
+        }
+        Positions::Turned(shift) => {
+            Axis { len: subscript.count, stride, pick: Pick::Turned(*shift) }
         }
         Positions::Listed { list, .. } => {
             let pick = Pick::Listed { list: list.clone(), bound: subscript.bound };

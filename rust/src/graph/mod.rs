@@ -5,6 +5,7 @@
 //! indices: its callers have checked those.
 
 pub mod anticipation;
+mod bounds;
 mod build;
 mod columns;
 mod deferred;

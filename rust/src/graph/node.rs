@@ -106,7 +106,7 @@ pub struct Node {
     place: Cell<u32>,
     /// Of a small stored node whose elements are read one by one.
     pub(super) host_copy: OnceCell<Box<[u8]>>,
-    memo: OnceCell<Rc<dyn Any>>,
+    memos: RefCell<Vec<Rc<dyn Any>>>,
     pub index_facts: Cell<Option<IndexFacts>>,
 }
 
@@ -208,7 +208,7 @@ impl Array {
             mark: Cell::new(0),
             place: Cell::new(0),
             host_copy: OnceCell::new(),
-            memo: OnceCell::new(),
+            memos: RefCell::default(),
             index_facts: Cell::new(None),
         }))
     }
@@ -332,9 +332,14 @@ impl Array {
         self.place.get() as usize
     }
 
-    /// What has been found out about its values. There is one type of that for masks, and one for numbers.
+    /// What has been found out about its values, by type. It must not refer to the node.
     pub fn memo<T: Any + Default>(&self) -> Rc<T> {
-        self.memo.get_or_init(|| Rc::new(T::default())).clone().downcast().unwrap_or_default()
+        let mut memos = self.memos.borrow_mut();
+        memos.iter().find_map(|memo| memo.clone().downcast().ok()).unwrap_or_else(|| {
+            let made = Rc::new(T::default());
+            memos.push(made.clone());
+            made
+        })
     }
 
     pub fn downgrade(&self) -> WeakArray {

@@ -81,7 +81,7 @@ impl Reader {
         let array = self.array.upgrade().filter(|array| array.is_pending() && array.is_held());
         let Some(array) = array else { return false };
         // A variable that is done with goes in the loop's next round.
-        let patience = if array.is_awaited() { self.bytes / 2 } else { 2 * self.bytes };
+        let patience = if array.is_awaited() { self.bytes / 2 } else { 6 * self.bytes };
         let waits = !at_once && array.device.allocated_bytes() - self.since < patience;
         if !waits {
             array.unpin(false).ok();
