@@ -14,7 +14,7 @@ check_on_device([
 "r = list(detrend(P(x)), detrend(P(x'')), detrend(P(A)), detrend(P(x), ""l"", 9), detrend(P(A), ""c""))"
 "r = list(nanstdev(P(holed)), nanstdev(P(holed), ""r""))"
 "r = nanmedian(P(holed))"
-"r = list(perctl(P(x), [5 50 95]), quart(P(x)), iqr(P(x)), quart(P(holed)), quart(P([2 1])), quart(P([%nan 1])), quart(P([%nan %nan])))"
+"r = list(perctl(P(x), [95 1 50 33 100]), perctl(P(whole), 40), perctl(P(A), P([8; 97])), perctl(P(2), 9), quart(P(x)), iqr(P(x)), quart(P(holed)), quart(P([2 1])), quart(P([%nan 1])), quart(P([%nan %nan])))"
 "[v, k] = thrownan(P(holed)); r = list(v, k)"
 "[i, j] = ind2sub([3 4], P(whole)); r = list(i, j, ind2sub([3 4], P(whole)), sub2ind([3 4], i, j), sub2ind([3 4], [i, j]))"
 "r = list(tabul(P(whole)), tabul(P(whole), ""i""))"
@@ -25,7 +25,7 @@ check_on_device([
 "r = list(toeplitz(P(x)), toeplitz(P(x), [x(1) 2 3]))"
 "r = list(horner(1 + 2*%s + %s^3, P(A)), horner(1 / (2 + %s), P(x * %i)), horner([%s; %s^2], P(x'')))"
 "r = list(hilbert(P(x)), convol(y(1:5), P(x)))"
-"[c, lags] = xcorr(P(x), y, 5, ""coeff""); r = list(c, lags, xcorr(P(x + %i)), xcov(P(x), ""unbiased""))"
+"[c, lags] = xcorr(P(x), y, 5, ""coeff""); r = list(c, lags, xcorr(P(x + %i)), xcov(P(x), ""unbiased""), xcov(x, P(y), 4), xcov(P(x), 3))"
 ], 1e-11);
 
 H = rand(5, 4, 3); table = [1 2 4 5; 1 3 4 -2];
@@ -58,6 +58,7 @@ check_anywhere([
 "[v, i, j] = union(P(whole), whole); [w, k] = intersect(P(whole), whole(1)); r = list(v, i, j, w, k, members(P(whole), 3), members(whole, P(3)))"
 "r = svd(P([T; %nan * T]))"
 "r = toeplitz(P(x), y)"
+"r = perctl(P(x), 0.5)"
 "r = cross(P(x), P(y))"
 "r = horner(%s, P(x), 1)"
 ]);

@@ -34,7 +34,7 @@ check_on_device([
 "r = list(sparse(P([2 3]), 4), full(sparse(P([1 1; 1 1]), [1 -1], [2 2])), sparse(P([1 1; 2 1; 1 1]), [%inf 1 2]))"
 "r = list(sparse(P(X)), sparse(P(0 * X)), sparse(P(S)), full(P(X)), full(P(S(1:30, 1:20))), full(P(Z(1:30, 1:20))''))"
 "[i, v, mn] = spget(P(S)); [j, u] = spget(2 * P(Z)''); r = list(i, v, mn, j, u)"
-"s = P(S); r = list(sum(s), sum(s, 1), sum(s'', ""c""), sum(s, 2), diag(s), diag(P(Z)), diag(P(sparse([0 1; 1 0]))))"
+"s = P(S); r = list(sum(s), sum(s, 1), sum(s'', ""c""), sum(s, 2), diag(s), diag(P(Z)''), diag(P(sparse([0 1; 1 0]))))"
 "r = sparse(P(ij * 999 + 7), P(w), [400000, 70000])"
 ], 0);
 check_in_single("r = full(sparse(ij, P(w)))", 0);

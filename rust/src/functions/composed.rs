@@ -1,7 +1,7 @@
 //! Functions that are built from others that run on the device.
 
 use super::call::gpu;
-use super::floats::{expect_floats, reals};
+use super::floats::{decimals, expect_floats, reals};
 use super::{Call, Function, MANY, Outputs, Value};
 use crate::array::arrange::flip;
 use crate::array::concat::concatenate;
@@ -22,7 +22,6 @@ const OF_REALS: &[&str] = &[
     "moment",
     "nanmedian",
     "nanstdev",
-    "perctl",
     "iqr",
     "setdiff",
     "stdevf",
@@ -34,7 +33,7 @@ const OF_REALS: &[&str] = &[
     "wcenter",
 ];
 /// These take complex ones too.
-const OF_FLOATS: &[&str] = &["convol", "hilbert", "horner", "xcorr", "xcov"];
+const OF_FLOATS: &[&str] = &["convol", "hilbert", "horner", "xcorr"];
 /// Below this, fetching a matrix takes less time than factoring it on the device.
 const LEAST_FACTORED: usize = 4096;
 const NOT_REAL: &str = "complex, boolean and integer matrices";
@@ -53,6 +52,8 @@ pub fn rows() -> Vec<Function> {
             .note("complex, boolean and integer matrices; any option")
     };
     let mut rows = vec![
+        Function::replaces("perctl", 2..=2, perctl).note(NOT_REAL),
+        Function::replaces("xcov", 1..=4, xcov).outputs(2).note(NOT_REAL),
         Function::replaces("toeplitz", 1..=2, toeplitz).note(NOT_REAL),
         sets("members", 2, members),
         sets("intersect", 3, |call| of_sets(call, true)),
@@ -91,6 +92,23 @@ pub(super) fn unchanged(call: &Call, takes_complex: bool) -> Result<Outputs> {
 fn of_one_matrix(call: &mut Call) -> Result<Outputs> {
     let is_matrix = call.shape(0).is_some_and(|shape| shape.rank() == 2 && shape.len() > 1);
     in_macro_if(call, is_matrix && call.args.len() == 1 && call.outputs == 1)
+}
+
+fn perctl(call: &mut Call) -> Result<Outputs> {
+    let percents = decimals(call, 1)?;
+    let is_valid = |percent: &f64| percent.fract() == 0.0 && (1.0..=100.0).contains(percent);
+    require(
+        !percents.is_empty()
+            && percents.iter().all(is_valid)
+            && matches!(call.args[0], Value::Gpu { .. }),
+    )?;
+    in_macro_if(call, true)
+}
+
+fn xcov(call: &mut Call) -> Result<Outputs> {
+    let is_series = |k| call.shape(k).is_some_and(|shape| shape.is_vector() && shape.len() > 1);
+    let has_lone_series = call.args.len() < 3 || call.text(2).is_some();
+    in_macro_if(call, call.outputs == 1 && is_series(0) && (is_series(1) || has_lone_series))
 }
 
 fn in_macro_if(call: &Call, has_macro: bool) -> Result<Outputs> {

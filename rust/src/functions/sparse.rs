@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 use crate::graph::{Array, Layout};
 use crate::linalg::sparse::Sparse;
 use crate::linalg::triplets::{Triplets, whole};
-use crate::ops::operators::{ADD, EQUAL, SELECT};
+use crate::ops::operators::ADD;
 use crate::ops::reductions::{GREATEST, SUM};
 use crate::ops::{Op, Yields};
 use crate::shape::{MAX_LEN, Shape};
@@ -147,17 +147,10 @@ pub(super) fn sum(call: &mut Call) -> Result<Outputs> {
 /// The main diagonal of a matrix that is no vector.
 pub(super) fn diag(call: &mut Call) -> Result<Outputs> {
     let sparse = filled(call)?;
-    let len = sparse.dims()[0].min(sparse.dims()[1]);
-    if call.args.len() > 1 || len == 1 {
+    if call.args.len() > 1 || sparse.dims().contains(&1) {
         return Err(Error::Host);
     }
-    let mut triplets = sparse.triplets()?;
-    let Triplets { places: [rows, columns], values, .. } = &mut triplets;
-    let kept = Array::map(&EQUAL, &[rows, columns])?;
-    for part in [rows, values] {
-        *part = Array::map(&SELECT, &[&kept, part, &part.scalar_like(Scalar::ZERO)])?.narrow();
-    }
-    sums_along(1, Shape::sparse(len, 1), triplets)
+    output(Sparse::from_ordered(sparse.triplets()?.diagonal()?)?)
 }
 
 fn size(call: &mut Call) -> Result<Outputs> {
