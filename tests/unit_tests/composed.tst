@@ -6,27 +6,32 @@ x = rand(41, 1); y = rand(41, 1); A = rand(3, 8); B = rand(3, 8);
 whole = ceil(12 * x); other = [3; 20; 7; 3; 11];
 holed = A; holed([2 9]) = %nan;
 check_on_device([
-"r = list(moment(P(A), 3), moment(P(A), 2, ""r""), cmoment(P(x), 4), cmoment(P(A), 2, ""c""))"
-"r = list(correl(P(x), P(y)), correl(P(A(:, 1)), B(1, :), P(A)), covar(P(A(:, 1)), B(1, :), P(A)))"
-"r = list(meanf(P(A), B), stdevf(P(A), P(9 * B), ""r""), variancef(P(x), 9 * y))"
-"r = list(strange(P(A), ""c""), wcenter(P(A), ""r""), inttrap(P(x)), inttrap(x, P(y)))"
-"r = list(cross(P(A), B), cross(P(A(:, 1)''), P(B(:, 1)'')))"
 "r = list(detrend(P(x)), detrend(P(x'')), detrend(P(A)), detrend(P(x), ""l"", 9), detrend(P(A), ""c""))"
-"r = list(nanstdev(P(holed)), nanstdev(P(holed), ""r""))"
-"r = nanmedian(P(holed))"
 "r = list(perctl(P(x), [95 1 50 33 100]), perctl(P(whole), 40), perctl(P(A), P([8; 97])), perctl(P(2), 9), quart(P(x)), iqr(P(x)), quart(P(holed)), quart(P([2 1])), quart(P([%nan 1])), quart(P([%nan %nan])))"
-"[v, k] = thrownan(P(holed)); r = list(v, k)"
-"[i, j] = ind2sub([3 4], P(whole)); r = list(i, j, ind2sub([3 4], P(whole)), sub2ind([3 4], i, j), sub2ind([3 4], [i, j]))"
-"r = list(tabul(P(whole)), tabul(P(whole), ""i""))"
 "[n, k] = members(P(whole), other); r = list(n, k, members(other, P(whole)))"
 "[v, i, j] = intersect(P(whole), other); r = list(v, i, j, intersect(P(whole), [50 60]))"
 "[v, i, j] = union(P(whole), other); r = list(v, i, j, union(P(whole), 3))"
-"[v, i] = setdiff(P(whole), other); r = list(v, i, setdiff(P(whole), P(whole)))"
 "r = list(toeplitz(P(x)), toeplitz(P(x), [x(1) 2 3]))"
 "r = list(horner(1 + 2*%s + %s^3, P(A)), horner(1 / (2 + %s), P(x * %i)), horner([%s; %s^2], P(x'')))"
-"r = list(hilbert(P(x)), convol(y(1:5), P(x)))"
 "[c, lags] = xcorr(P(x), y, 5, ""coeff""); r = list(c, lags, xcorr(P(x + %i)), xcov(P(x), ""unbiased""), xcov(x, P(y), 4), xcov(P(x), 3))"
 ], 1e-11);
+// These only run Scilab's own macros, and take many kernels. The sweep calls each in any case.
+if getenv("SCIGPU_THOROUGH", "") <> "" then
+    check_on_device([
+    "r = list(moment(P(A), 3), moment(P(A), 2, ""r""), cmoment(P(x), 4), cmoment(P(A), 2, ""c""))"
+    "r = list(correl(P(x), P(y)), correl(P(A(:, 1)), B(1, :), P(A)), covar(P(A(:, 1)), B(1, :), P(A)))"
+    "r = list(meanf(P(A), B), stdevf(P(A), P(9 * B), ""r""), variancef(P(x), 9 * y))"
+    "r = list(strange(P(A), ""c""), wcenter(P(A), ""r""), inttrap(P(x)), inttrap(x, P(y)))"
+    "r = list(cross(P(A), B), cross(P(A(:, 1)''), P(B(:, 1)'')))"
+    "r = list(nanstdev(P(holed)), nanstdev(P(holed), ""r""))"
+    "r = nanmedian(P(holed))"
+    "[v, k] = thrownan(P(holed)); r = list(v, k)"
+    "[i, j] = ind2sub([3 4], P(whole)); r = list(i, j, ind2sub([3 4], P(whole)), sub2ind([3 4], i, j), sub2ind([3 4], [i, j]))"
+    "r = list(tabul(P(whole)), tabul(P(whole), ""i""))"
+    "[v, i] = setdiff(P(whole), other); r = list(v, i, setdiff(P(whole), P(whole)))"
+    "r = list(hilbert(P(x)), convol(y(1:5), P(x)))"
+    ], 1e-11);
+end
 
 H = rand(5, 4, 3); table = [1 2 4 5; 1 3 4 -2];
 check_on_device([
