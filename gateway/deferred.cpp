@@ -18,6 +18,7 @@ using Type = types::InternalType;
 
 // Scilab builds a smaller matrix in about the time of a call to the core.
 constexpr double MIN_LEN = 256;
+constexpr double MIN_REPEATED_LEN = 1 << 14;
 // Bounds the recursion over a chain of operators.
 constexpr int MAX_DEPTH = 32;
 
@@ -42,16 +43,34 @@ public:
         Matrix* matrix = from(value);
         if (!matrix) return;
         Values built, &operands = matrix->operands;
-        std::for_each(operands.list().begin(), operands.list().end(), build);
-        if (matrix->constructor) {
-            gateway::invoke(matrix->constructor, operands.list(), 1, built);
-        } else {
-            built.push(matrix->scilabs(operands[0], operands[1]));
+        if (!matrix->push_repeated(built)) {
+            std::for_each(operands.list().begin(), operands.list().end(), build);
+            if (matrix->constructor) gateway::invoke(matrix->constructor, operands.list(), 1, built);
+            if (!matrix->constructor) built.push(matrix->scilabs(operands[0], operands[1]));
         }
         if (built[0]->getRef() > 1) built.push(built[0]->clone());
         matrix->take_elements(*built.list().back()->getAs<Double>());
         operands.shrink(0);
     }
+
+    // Pushes it as a regular matrix if it is large and repeats a real one, which the core does many times faster.
+    bool push_repeated(Values& results) {
+        static const Entry& repetition = hook(L"regular repetition");
+        const bool is_product = entry && entry->name == L"a * b";
+        Type* tile = is_made_by(L"repmat") ? operands[0] : nullptr;
+        for (size_t k : {0, 1}) {
+            if (is_product && from(operands[k]) && from(operands[k])->is_made_by(L"ones")) tile = operands[1 - k];
+        }
+        auto* real = tile && !from(tile) && size.len() >= MIN_REPEATED_LEN ? tile->getAs<Double>() : nullptr;
+        if (!real || real->isComplex()) return false;
+        // What a product makes of these depends on the BLAS.
+        const auto is_special = [](double x) { return std::isnan(x) || (x == 0 && std::signbit(x)); };
+        if (is_product && std::any_of(real->get(), real->get() + real->getSize(), is_special)) return false;
+        Values given({tile, new Double(size.rows / real->getRows()), new Double(size.cols / real->getCols())});
+        return call(repetition, given, results);
+    }
+
+    bool is_made_by(const wchar_t* name) { return constructor && constructor->getName() == name; }
 
     // Pushes it as a GPU value on the device of `beside`, unless the core declines.
     bool push_on_device(GpuValue* beside, bool is_whole, Values& results) {
@@ -139,7 +158,7 @@ Type* hand_on(Matrix* matrix, const ast::Exp& expression) {
     if (syntax::is_operand(expression)) return held.release_one();
     GpuValue* beside = matrix->size.len() >= MIN_LEN ? syntax::gpu_destination(expression) : nullptr;
     Values made;
-    return beside && matrix->push_on_device(beside, true, made) ? made.release_one() : nullptr;
+    return (beside && matrix->push_on_device(beside, true, made)) || matrix->push_repeated(made) ? made.release_one() : nullptr;
 }
 
 Type* operate_beside(GpuValue* beside, const Entry& entry, Type* left, Type* right) {

@@ -1,7 +1,7 @@
 // In `G - ones(n, 1) * row` or `[G; zeros(m, n)]`, Scilab takes far longer over the regular matrix than
 // the device does over the whole statement. So while there are GPU values, such a matrix is only
 // noted until the operator that takes it is reached. Beside a GPU matrix, the device builds it.
-// Otherwise Scilab does, by the very calls that were put off.
+// Otherwise it becomes the very matrix that the calls which were put off give.
 #pragma once
 
 #include "bridge.hpp"

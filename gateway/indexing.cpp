@@ -11,8 +11,6 @@ namespace {
 
 using Type = types::InternalType;
 
-// Fetching a shorter index costs little more than the wait for it.
-constexpr int LARGE_INDEX_LEN = 4096;
 // Beyond this, uploading the matrix costs more than Scilab's indexing does.
 constexpr int MAX_LEN_PER_INDEX = 32;
 
@@ -63,7 +61,7 @@ Type* index_on_device(Type* regular, const types::typed_list& indices, Type* val
     int64_t indexed = 0;
     for (Type* index : indices) indexed = std::max<int64_t>(indexed, GpuValue::from(index) ? GpuValue::from(index)->getSize() : 0);
     const int len = regular->getAs<types::GenericType>()->getSize();
-    if (indexed < LARGE_INDEX_LEN || len > MAX_LEN_PER_INDEX * indexed || len < 1) return nullptr;
+    if (indexed < 2 || len > MAX_LEN_PER_INDEX * indexed || len < 1) return nullptr;
     Arguments arguments;
     add_indices(arguments, indices, regular, value ? 0 : 1);
     if (value) arguments.add(value, 1);

@@ -11,7 +11,7 @@ class GpuValue;
 types::InternalType* extract_from(GpuValue* source, const types::typed_list& indices, bool is_for_core = false);
 
 // Extraction from a regular matrix, or insertion of a regular value into one. Null unless an index
-// is a large GPU matrix, and the core has an answer.
+// is a GPU matrix that is not much shorter, and the core has an answer.
 types::InternalType* index_on_device(types::InternalType* regular, const types::typed_list& indices,
                                      types::InternalType* value = nullptr);
 

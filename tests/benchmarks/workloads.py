@@ -2,13 +2,13 @@
 
 Each side runs each program in a process of its own, which starts with empty kernel caches, the
 driver's too. The device is started first. The peak is the memory that the side's pool then holds.
+Several processes may make their first calls together; the warm calls always run alone.
 """
 
 import argparse
 import csv
 import importlib
 import importlib.util
-import itertools
 import math
 import multiprocessing
 import os
@@ -17,7 +17,9 @@ import statistics
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
 from typing import NamedTuple
 
 from scilab import HERE, ROOT, quoted, timed_lines
@@ -32,16 +34,21 @@ class Timing(NamedTuple):
     checksum: float = math.nan
 
 
-def time_scilab(side: str, name: str, options: argparse.Namespace) -> Timing:
+def wait_until(condition: Callable[[], bool]) -> None:
+    while not condition():
+        time.sleep(0.05)
+
+
+def time_scilab(side: str, name: str, options: argparse.Namespace, folder: Path) -> Timing:
     code = [
         f"w_side = {quoted(side)}; w_size = {quoted(options.size)}; w_profile = {int(options.profile)};",
         f"w_repeat = {options.repeat if side == 'scigpu' else 0}; w_name = {quoted(name)};",
-        f"exec({quoted(HERE / 'workloads.sce')}, -1);",
+        f"w_folder = {quoted(folder)}; exec({quoted(HERE / 'workloads.sce')}, -1);",
     ]
     return Timing(*map(float, " ".join(timed_lines(code)).split()))
 
 
-def time_cupy(name: str, options: argparse.Namespace) -> Timing:
+def time_cupy(name: str, options: argparse.Namespace, folder: Path) -> Timing:
     cp = importlib.import_module("cupy")
     cp.asarray([1.0, 2.0]).tolist()
     sys.path.insert(0, str(FOLDER))
@@ -52,17 +59,30 @@ def time_cupy(name: str, options: argparse.Namespace) -> Timing:
         start = time.perf_counter()
         result = cp.asnumpy(twin.run(given, cp))
         times.append(time.perf_counter() - start)
+        if len(times) == 1:
+            (folder / "ready").touch()
+            wait_until((folder / "go").exists)
     return Timing(times[0], statistics.median(times[1:]), cp.get_default_memory_pool().total_bytes(), abs(result).sum())
 
 
-def time_afresh(side: str, name: str, options: argparse.Namespace) -> Timing:
+def time_afresh(side: str, name: str, options: argparse.Namespace, folder: Path) -> Timing:
+    """Makes the file "ready" in the folder after the first call, and goes on once "go" is there."""
+    caches = ["SCIGPU_CACHE_DIR", "CUPY_CACHE_DIR", "CUDA_CACHE_PATH", "POCL_CACHE_DIR"]
+    os.environ.update({cache: str(folder / cache) for cache in caches})
+    return time_cupy(name, options, folder) if side == "cupy" else time_scilab(side, name, options, folder)
+
+
+def time_together(side: str, names: list[str], options: argparse.Namespace) -> list[Timing]:
+    spawning = multiprocessing.get_context("spawn")
     with tempfile.TemporaryDirectory() as empty:
-        caches = ["SCIGPU_CACHE_DIR", "CUPY_CACHE_DIR", "CUDA_CACHE_PATH", "POCL_CACHE_DIR"]
-        os.environ.update({cache: f"{empty}/{cache}" for cache in caches})
-        if side != "cupy":
-            return time_scilab(side, name, options)
-        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-            return process.submit(time_cupy, name, options).result()
+        folders = [Path(tempfile.mkdtemp(dir=empty)) for _ in names]
+        pools = [ProcessPoolExecutor(1, spawning) for _ in names]
+        runs = [pool.submit(time_afresh, side, name, options, own) for pool, name, own in zip(pools, names, folders)]
+        wait_until(lambda: all(run.done() or (own / "ready").exists() for run, own in zip(runs, folders)))
+        for pool, own in zip(pools, folders):
+            (own / "go").touch()
+            pool.shutdown()
+        return [run.result() for run in runs]
 
 
 def report(names: list[str], timings: dict[tuple[str, str], Timing], output: str | None) -> None:
@@ -92,6 +112,7 @@ def main() -> None:
     parser.add_argument("pattern", nargs="?", default="", help="a regular expression for the names")
     parser.add_argument("--size", choices=["small", "large"], default="large")
     parser.add_argument("--repeat", type=int, default=5, help="warm calls, of which the median counts")
+    parser.add_argument("--together", type=int, default=1, help="programs whose first calls run at once")
     parser.add_argument("--sides", default="scigpu,cupy,plain")
     parser.add_argument("--profile", action="store_true", help="show gpuProfile's report of each program")
     parser.add_argument("--csv", help="also write the table to this file")
@@ -100,9 +121,13 @@ def main() -> None:
     names = sorted(path.stem for path in FOLDER.glob("*.sci") if re.search(options.pattern, path.stem))
     sides = [side for side in options.sides.split(",") if side != "cupy" or importlib.util.find_spec("cupy")]
     timings = {}
-    for name, side in itertools.product(names, sides):
-        timing = timings[side, name] = time_afresh(side, name, options)
-        print(f"{side:7}{1e3 * timing.warm:10.2f} ms, first {timing.first:.2f} s  {name}", file=sys.stderr)
+    for side in sides:
+        # Plain Scilab's only call is its first.
+        count = 1 if side == "plain" else options.together
+        for batch in (names[first : first + count] for first in range(0, len(names), count)):
+            for name, timing in zip(batch, time_together(side, batch, options)):
+                timings[side, name] = timing
+                print(f"{side:7}{1e3 * timing.warm:10.2f} ms, first {timing.first:.2f} s  {name}", file=sys.stderr)
     report(names, timings, options.csv)
 
 

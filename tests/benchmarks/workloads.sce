@@ -13,6 +13,8 @@ w_in = evstr(w_name + "_setup(w_size)");
 w_times = [];
 for w_round = 0:w_repeat
     execstr("tic(); " + w_call + " w_times($+1) = toc();");
+    if w_round == 0 then mputl("", w_folder + "/ready"); end
+    while ~isfile(w_folder + "/go"), sleep(50); end
 end
 w_peak = 0;
 if w_side == "scigpu" then w_peak = gpuStats().used + gpuStats().cached; end

@@ -14,7 +14,9 @@ lines = ["ones(n, 1) * row"; "X - repmat(row, n, 1) / 3"; "0.1 * eye(40, 30) + 2
          "ones(n, 1) * (ones(1, 3) * sum(ones(n, 1)))"; "[ones(n, 1), X; zeros(1, 4)]"; "ones(n, 1) * int8(row)"; "ones(n, 1) * %s"
          "eye(30, 30) * sparse(ones(30, 30))"; "eye(30, 30) - eye()"; "ones(n, 1) * []"; "(-ones(n, 1))''"; "ones(n + 0.5, 1) * 2"
          "repmat(row, 2, 200) + 1"; "repmat(X, 2) + 1"; "repmat(row > 0, n, 1) + 1"; "ones(20, 20, 2) + 1"; "{zeros(n, 1), 1}"
-         "ones(n, 1) * mlist(""keeper"")"; "ones(n, 1)" + strcat(repmat(" + 1", 1, 100)); "ones(n, 1) ./ zeros(n, 1)"];
+         "ones(n, 1) * mlist(""keeper"")"; "ones(n, 1)" + strcat(repmat(" + 1", 1, 100)); "ones(n, 1) ./ zeros(n, 1)"
+         "repmat(X, 7, 3)"; "repmat(row, [9 * n, 1])"; "repmat(column, 1, 30)''"; "repmat(X'', 5, 2) - 1"; "ones(9 * n, 1) * row"
+         "column * ones(1, 30)"; "0.5 * ones(200, 200)"; "1 ./ (ones(9 * n, 1) * [-0 1])"; "ones(n, 1) * ones(1, 9)"];
 wanted = list();
 for line = lines', wanted($+1) = evstr("list(" + line + ")"); end
 alive = gpuArray([1 2]);

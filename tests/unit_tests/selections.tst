@@ -27,7 +27,7 @@ x(x > 0) = exp(x(x > 0));
 assert_checkequal(x(1), sum(A > 0));
 clear exp
 
-// A large GPU index takes a regular matrix to the device.
+// A GPU index takes a regular matrix to the device, unless that is much longer.
 n = 5000;
 [table, k] = (sin(1:300), 1 + modulo(7 * (1:n)', 300));
 B = cos(1:n)';

@@ -14,3 +14,4 @@ pub mod lasting;
 pub mod norm;
 pub mod reduce;
 pub mod subscript;
+pub mod tiling;

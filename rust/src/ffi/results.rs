@@ -93,6 +93,10 @@ impl Sink {
                     .copy_from_slice(bytemuck::cast_slice(numbers));
                 Ok(())
             }
+            Output::Tiled(tiling) => {
+                tiling.fill(self.allocate(&tiling.shape, Elem::F64)?.real);
+                Ok(())
+            }
             Output::Print(text) => {
                 (self.print)(self.context, text.as_str().into());
                 Ok(())

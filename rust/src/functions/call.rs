@@ -3,6 +3,7 @@
 use super::{Function, Session};
 use crate::array::host::{self, Host};
 use crate::array::reduce::Along;
+use crate::array::tiling::Tiling;
 use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result};
 use crate::graph::Array;
@@ -55,6 +56,7 @@ pub enum Output {
     Fetch(Array),
     Scalar(Scalar, Elem),
     Numbers(Shape, Vec<f64>),
+    Tiled(Box<Tiling>),
     /// A regular sparse matrix, from the `[row, column]` of each entry and a column of their values.
     Sparse(Shape, Box<[Output; 2]>),
     /// A column of strings.

@@ -2,10 +2,11 @@
 
 use super::call::gpu;
 use super::memory::{precision, requested_shape};
-use super::{Call, Function, MANY, Outputs, Role, Value};
+use super::{Call, Function, MANY, Output, Outputs, Role, Value};
 use crate::array::arrange::{self, precision_of, tile};
 use crate::array::concat::concatenate;
 use crate::array::elementwise::{binary, through_doubles};
+use crate::array::tiling::Tiling;
 use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result, require};
 use crate::graph::Array;
@@ -22,6 +23,10 @@ pub fn rows() -> Vec<Function> {
         Function::hook("repetition", 4..=5, |call| {
             let tile = deferred_operand(call)?;
             repeat(&tile, &call.sizes(3..call.args.len())?)
+        }),
+        Function::hook("regular repetition", 3..=3, |call| {
+            let tile = (call.shape(0).ok_or(Error::Host)?.rows(), call.numbers(0)?);
+            Output::Tiled(Box::new(Tiling::new(tile, &call.sizes(1..3)?)?)).only()
         }),
         Function::hook("identity", 5..=5, |call| {
             let one = deferred_operand(call)?;

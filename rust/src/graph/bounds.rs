@@ -102,14 +102,24 @@ impl Array {
 
     fn bounds_by_operations(&self) -> Bounds {
         // Kept, they outlast the node's inputs.
-        *self.memo::<OnceCell<Bounds>>().get_or_init(|| match self.expr().as_deref() {
-            Some(Expr::Iota) => Bounds::around(&[0.0, self.len() as f64 - 1.0]),
-            Some(Expr::View(source, _) | Expr::Compact { full: source, .. }) => source.bounds(),
-            Some(Expr::Cast(source, Elem::F64)) => source.bounds(),
-            Some(Expr::Map(op, inputs)) if self.elem() == Elem::F64 => {
-                Bounds::of_map(op, &inputs.iter().map(Self::bounds).collect::<Vec<_>>())
-            }
-            _ => UNKNOWN,
-        })
+        let bounds =
+            *self.memo::<OnceCell<Bounds>>().get_or_init(|| match self.expr().as_deref() {
+                Some(Expr::Iota) => Bounds::around(&[0.0, self.len() as f64 - 1.0]),
+                Some(Expr::View(source, _) | Expr::Compact { full: source, .. }) => source.bounds(),
+                Some(Expr::Cast(source, Elem::F64)) => source.bounds(),
+                Some(Expr::Map(op, inputs)) if self.elem() == Elem::F64 => {
+                    Bounds::of_map(op, &inputs.iter().map(Self::bounds).collect::<Vec<_>>())
+                }
+                _ => UNKNOWN,
+            });
+        self.is_bounded.set(!bounds.may_be_nan);
+        bounds
+    }
+
+    /// To be called before it lets go of its inputs. A loop's next index may be made from it.
+    pub(super) fn keep_bounds(&self) {
+        if self.is_bounded.replace(false) {
+            self.bounds();
+        }
     }
 }

@@ -102,6 +102,8 @@ pub struct Node {
     pub(super) novelties: Cell<u8>,
     /// How many kernels, each waiting for the last, it is likely to need.
     pub(super) stages: Cell<u8>,
+    /// It has known bounds or, until it is asked for them, is made from something that has.
+    pub(super) is_bounded: Cell<bool>,
     pub(super) mark: Cell<u64>,
     place: Cell<u32>,
     /// Of a small stored node whose elements are read one by one.
@@ -205,6 +207,7 @@ impl Array {
             measured_at: Cell::new(device.allocated_bytes()),
             novelties: Cell::new(0),
             stages: Cell::new(0),
+            is_bounded: Cell::new(false),
             mark: Cell::new(0),
             place: Cell::new(0),
             host_copy: OnceCell::new(),
@@ -243,6 +246,7 @@ impl Array {
 
     /// Keeps the computed value and lets go of the inputs.
     pub(super) fn store(&self, buffer: Rc<Buffer>) {
+        self.keep_bounds();
         self.source_bytes.set(buffer.bytes());
         self.largest_source_bytes.set(buffer.bytes());
         self.state.replace(State::Stored(buffer));
@@ -275,6 +279,7 @@ impl Array {
                 self.stages.update(|own| own.max(input.stages.get()));
             }
             self.novelties.update(|own| own.max(input.novelties.get()));
+            self.is_bounded.update(|own| own | input.is_bounded.get());
             let mut users = input.users.borrow_mut();
             if users.len() == users.capacity() {
                 users.retain(|user| user.upgrade().is_some_and(|user| Self(user).is_pending()));

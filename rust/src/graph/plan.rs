@@ -12,11 +12,12 @@ use crate::elem::Elem;
 use crate::runtime::{Attachment, Buffer, Kernel, Range};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
-const MAX_PLANS: usize = 1024;
+/// A loop over slices has a plan for each. Keys of this length in all take 8 MB, and their plans about as much.
+const MAX_KEY_WORDS: usize = 1 << 20;
 const MAX_CHOICES: usize = 3;
 
 /// What a kernel is to do with the roots of a graph.
@@ -174,6 +175,7 @@ impl Key {
 #[derive(Default)]
 pub(super) struct Plans {
     known: RefCell<FxHashMap<Key, Rc<Plan>>>,
+    key_words: Cell<usize>,
     /// For the operations of a graph, the choices of columns that have kernels of their own.
     choices: RefCell<FxHashMap<u64, Vec<u64>>>,
 }
@@ -185,10 +187,13 @@ impl Plans {
         self.known.borrow().get(key).cloned()
     }
 
-    pub fn insert(&self, key: Key, plan: Rc<Plan>) {
+    pub fn insert(&self, mut key: Key, plan: Rc<Plan>) {
         let mut known = self.known.borrow_mut();
-        if known.len() == MAX_PLANS {
+        key.0.shrink_to_fit();
+        self.key_words.update(|words| words + key.0.len());
+        if self.key_words.get() > MAX_KEY_WORDS {
             known.clear();
+            self.key_words.set(key.0.len());
         }
         known.insert(key, plan);
     }
