@@ -129,7 +129,7 @@ impl Array {
             Some(Expr::Fold(fold)) if fold.len == 1 && fold.is_second_stage => Kind::Other,
             Some(Expr::Fold(fold)) => fold.sharing().map_or(Kind::Map(self.len()), Kind::Fold),
             Some(Expr::View(source, layout)) if layout.is_identity(source.len()) => Kind::Other,
-            Some(Expr::Compact { .. } | Expr::Launched(..) | Expr::Deferred(..)) | None => {
+            Some(Expr::Compact { .. } | Expr::Launched(..) | Expr::Undecided(..)) | None => {
                 Kind::Other
             }
             Some(_) if self.len() == 0 => Kind::Other,

@@ -347,7 +347,7 @@ impl<'a> Lowering<'a> {
                 partial.position.filter(|_| fold.yields_position).unwrap_or(partial.value)
             }
             Expr::Formula(formula, inputs) => self.follow(formula, inputs, node.elem(), at),
-            Expr::Compact { .. } | Expr::Launched(..) | Expr::Deferred(..) => {
+            Expr::Compact { .. } | Expr::Launched(..) | Expr::Undecided(..) => {
                 unreachable!("it stands alone")
             }
         }

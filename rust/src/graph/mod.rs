@@ -8,7 +8,6 @@ pub mod anticipation;
 mod bounds;
 mod build;
 mod columns;
-mod deferred;
 mod describe;
 mod evaluate;
 mod fold;
@@ -32,13 +31,14 @@ mod scalar;
 mod siblings;
 mod thin;
 mod traits;
+mod undecided;
 
-pub use deferred::Wanted;
 pub use evaluate::{Strided, evaluate_all};
 pub use forecast::Sites;
 pub use formula::Formula;
 pub use launch::{LaunchArg, launch};
 pub use layout::{Axis, Layout, Pick, Piece, Span, Spans};
+pub use undecided::Wanted;
 
 pub use node::{Array, Held, IndexFacts, WeakArray};
 pub use pinning::Pinning;

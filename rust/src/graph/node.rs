@@ -1,11 +1,11 @@
 //! The nodes of the graph, and walks over it.
 
-use super::deferred::Work;
 use super::fold::Fold;
 use super::forecast::Site;
 use super::formula::Formula;
 use super::launch::Launch;
 use super::layout::{Layout, Piece};
+use super::undecided::Work;
 
 use super::traits::{Guess, Traits};
 use crate::elem::{Elem, Scalar};
@@ -43,7 +43,7 @@ pub(super) enum Expr {
     Pieces(Dims, Vec<Piece>),
     Fold(Fold),
     Formula(Formula, Inputs),
-    Deferred(Array, Work),
+    Undecided(Array, Work),
     /// The elements of `full` where `mask` holds.
     Compact {
         full: Array,
@@ -122,7 +122,7 @@ impl Expr {
         match self {
             Self::Const(..) | Self::Iota => {}
             Self::Map(_, inputs) | Self::Formula(_, inputs) => inputs.iter().for_each(visit),
-            Self::Cast(source, _) | Self::Narrow(source) | Self::Deferred(source, _) => {
+            Self::Cast(source, _) | Self::Narrow(source) | Self::Undecided(source, _) => {
                 visit(source)
             }
             Self::View(source, layout) => {
@@ -162,7 +162,7 @@ impl Expr {
             Self::View(_, layout) => layout.hash(&mut hash),
             Self::Formula(formula, _) => formula.hash(&mut hash),
             Self::Iota | Self::Narrow(_) | Self::Compact { .. } => {}
-            Self::Pieces(..) | Self::Fold(_) | Self::Launched(..) | Self::Deferred(..) => {
+            Self::Pieces(..) | Self::Fold(_) | Self::Launched(..) | Self::Undecided(..) => {
                 next_serial().hash(&mut hash)
             }
         }

@@ -180,7 +180,7 @@ pub(super) fn is_wanted_elsewhere(node: &Array) -> bool {
 pub(super) fn stands_alone(expr: &Expr) -> bool {
     match expr {
         Expr::Fold(fold) => fold.sharing().is_some(),
-        Expr::Compact { .. } | Expr::Launched(..) | Expr::Deferred(..) => true,
+        Expr::Compact { .. } | Expr::Launched(..) | Expr::Undecided(..) => true,
         _ => false,
     }
 }

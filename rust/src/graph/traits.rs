@@ -69,7 +69,7 @@ impl Traits {
             Expr::View(..) | Expr::Fold(_) | Expr::Compact { .. } => first(),
             Expr::Pieces(..) => Self::joined(inputs),
             Expr::Formula(..) => Self::certain(Self::joined(inputs).elem),
-            Expr::Deferred(..) => Self { may_turn_real: true, ..Self::certain(first().elem) },
+            Expr::Undecided(..) => Self { may_turn_real: true, ..Self::certain(first().elem) },
         };
         traits.guessed |= inputs.iter().any(|input| input.traits.get().guessed);
         if !traits.elem.is_float() || traits.elem.is_complex() {

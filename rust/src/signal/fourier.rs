@@ -166,7 +166,7 @@ pub fn transform(
     if !inverse || !can_halve {
         return work(array, Wanted::Whole);
     }
-    Ok(array.deferred(move |array, wanted| {
+    Ok(array.undecided(move |array, wanted| {
         work(array, wanted).map_err(|error| match error {
             Error::Host => Error::Invalid("The transform is too long for the device.".into()),
             other => other,

@@ -17,13 +17,17 @@ pub(super) type Work = Rc<dyn Fn(Array, Wanted) -> Result<Array>>;
 
 impl Array {
     /// What `work` will make of this complex array: one of the same size and precision.
-    pub fn deferred(&self, work: impl Fn(Self, Wanted) -> Result<Self> + 'static) -> Self {
-        Self::pending(&self.device, self.shape.clone(), Expr::Deferred(self.clone(), Rc::new(work)))
+    pub fn undecided(&self, work: impl Fn(Self, Wanted) -> Result<Self> + 'static) -> Self {
+        Self::pending(
+            &self.device,
+            self.shape.clone(),
+            Expr::Undecided(self.clone(), Rc::new(work)),
+        )
     }
 
-    fn as_deferred(&self) -> Option<(Self, Work)> {
+    fn as_undecided(&self) -> Option<(Self, Work)> {
         match &*self.expr()? {
-            Expr::Deferred(input, work) => Some((input.clone(), work.clone())),
+            Expr::Undecided(input, work) => Some((input.clone(), work.clone())),
             _ => None,
         }
     }
@@ -31,7 +35,7 @@ impl Array {
     pub fn real_part(&self) -> Result<Self> {
         // The two ways round differently, which nothing may be able to see.
         let is_unseen = |_: &_| !self.is_held() && !self.any_user(|_| true);
-        match self.as_deferred().filter(is_unseen) {
+        match self.as_undecided().filter(is_unseen) {
             Some((input, work)) => work(input, Wanted::RealPart),
             None if self.elem().is_float()
                 && !self.elem().is_complex()
@@ -43,9 +47,9 @@ impl Array {
         }
     }
 
-    /// Does the work, if it is deferred.
+    /// Does the work, if it is undecided.
     pub(super) fn resolve(&self) -> Result<()> {
-        let Some((input, work)) = self.as_deferred() else { return Ok(()) };
+        let Some((input, work)) = self.as_undecided() else { return Ok(()) };
         let result = work(input, Wanted::Whole)?;
         let buffer = result.buffer()?;
         self.traits.set(Traits::certain(result.elem()));
