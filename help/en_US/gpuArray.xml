@@ -9,7 +9,7 @@ G = gpuArray(A, precision)
 </refsection>
 <refsection><title>Description</title>
 <para><literal>A</literal> is a real, complex, boolean or integer matrix of any number of dimensions, or a GPU matrix. It may also be sparse;
-then its products run on the device and everything else on the host.</para>
+then its products and a few other functions run on the device.</para>
 <para><literal>precision</literal> is <literal>"single"</literal> or <literal>"double"</literal>, and converts <literal>A</literal> to floating point of that precision. Without it, <literal>G</literal> has
 the type of <literal>A</literal>.</para>
 <para>An operation with a GPU operand gives a GPU matrix, so one <literal>gpuArray</literal> moves all that is computed from it. <literal>typeof(G)</literal>

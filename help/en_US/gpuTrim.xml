@@ -7,8 +7,8 @@
 </synopsis>
 </refsection>
 <refsection><title>Description</title>
-<para>The toolbox keeps released memory and the plans of Fourier transforms to use them again. <literal>gpuTrim</literal> returns them, so that
-other programs can have the memory. Live matrices stay.</para>
+<para>The toolbox keeps released memory, the plans of Fourier transforms, factorisations and copies of regular variables to
+use them again. <literal>gpuTrim</literal> returns them, so that other programs can have the memory. Live matrices stay.</para>
 </refsection>
 <refsection><title>Example</title>
 <programlisting role="example">G = gpuArray(rand(100, 100));

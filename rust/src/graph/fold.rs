@@ -125,7 +125,7 @@ impl Sharing {
         let mut side_by_side = inner.next_power_of_two().min(32).min(group);
         // Narrower blocks spare a second stage, but read well only from the cache.
         let is_small = outputs * len <= 1 << 20 && len <= 2048;
-        while is_small && side_by_side > 4 && 2 * outputs.div_ceil(side_by_side) < units {
+        while is_small && side_by_side > 4 && outputs.div_ceil(side_by_side) < 2 * units {
             side_by_side /= 2;
         }
         // With few groups, larger ones keep more loads in flight.
