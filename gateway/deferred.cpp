@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "bool.hxx"
+#include "configvariable.hxx"
 #include "double.hxx"
 #include "host.hpp"
 #include "syntax.hpp"
@@ -133,7 +134,7 @@ std::optional<Size> counts(const typed_list& in, size_t first) {
     std::vector<double> numbers;
     for (size_t k = first; k < in.size(); k++) {
         const auto size = size_of(in[k]);
-        if (!size || size->len() * static_cast<double>(in.size() - first) != 2 || in[k]->getAs<types::Double>()->isComplex()) return {};
+        if (!size || size->rows != 1 || size->len() * static_cast<double>(in.size() - first) != 2 || in[k]->getAs<types::Double>()->isComplex()) return {};
         numbers.insert(numbers.end(), in[k]->getAs<types::Double>()->get(), in[k]->getAs<types::Double>()->get() + static_cast<int>(size->len()));
     }
     const bool are_whole = std::all_of(numbers.begin(), numbers.end(), [](double n) { return n >= 1 && n == std::floor(n); });
@@ -142,6 +143,8 @@ std::optional<Size> counts(const typed_list& in, size_t first) {
 
 // The size of an operator's result, if it is one that takes no longer than filling that.
 std::optional<Size> size_of_result(const std::wstring& name, Size a, Size b) {
+    // Scilab may be set to refuse a division by zero.
+    if (name.find(L'/') != name.npos && ConfigVariable::getIeee() != 2) return {};
     const bool is_product = name == L"a * b", is_by_element = name == L"a + b" || name == L"a - b" || name == L"a .* b" || name == L"a ./ b";
     if (b.len() == 1 && (is_product || is_by_element || name == L"a / b")) return a;
     if (a.len() == 1 && (is_product || is_by_element)) return b;

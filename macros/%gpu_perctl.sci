@@ -6,7 +6,8 @@ function p = %gpu_perctl(x, percents)
     place(place < 2) = 1;
     place(place > n - 1) = n;
     [below, above] = (n + 1 - floor(place), n + 1 - ceil(place));
-    found = matrix(gpuGet([falling([below; above]); origin(below)]), -1, 3);
+    // Joined on the device, singles would round the positions.
+    found = [matrix(gpuGet(falling([below; above])), -1, 2), gpuGet(origin(below))];
     between = below <> above;
     p = found(:, [1 3]);
     rise = (found(:, 2) - found(:, 1)) .* (place - floor(place));

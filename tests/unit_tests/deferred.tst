@@ -25,6 +25,10 @@ for k = 1:size(lines, 1)
 end
 check_error("ones(n, 1) * error(""stop"")", "stop");
 check_error("ones(n, 2) + ones(n + 1, 2) + error(""too late"")", "onsistent");
+check_error("repmat(1:200, [200; 2]) + 1", "onsistent");
+ieee(0);
+check_error("ones(n, 3) ./ zeros(n, 3) + gpuArray(X)", "zero");
+ieee(2);
 check_error("gpuArray(X) + ones(n + 1, 3)", "onsistent");
 
 // What an operand is made from may change before it is used.

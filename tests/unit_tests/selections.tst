@@ -38,6 +38,7 @@ check_on_device(["r = table(P(k))"; "r = B(P(B) > 0)"; "r = [B, -B](P(k), 2:$)";
 check_anywhere(["r = table(P(k) + 1)"; "r = string(table)(P(k))"; "r = B; r(P(k)) = []"; "r = B; r(P(k)) = [1 2]"; "r = B; r(P(k)) = %s"
     "r = B; r(P(k)) = int8(3)"; "r = int8(B); r(P(k)) = 2.5"; "r = B(P(B) > 9)"; "r = B(P(B) == max(B))"; "r = [](P(k))"; "r = B; r(P(k)) = ""a"""]);
 assert_checktrue(isGpuArray(table(gpuArray(k))));
+assert_checkequal(gpuGet(table(gpuArray(k, "single"))), table(k));
 assert_checkfalse(isGpuArray(table(gpuArray(k(1:9)))));
 
 // A long range is not sent.

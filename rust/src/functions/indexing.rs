@@ -72,7 +72,7 @@ fn selection(call: &mut Call) -> Result<Outputs> {
 
 fn extraction(call: &mut Call) -> Result<Outputs> {
     let last = call.args.len() - 1;
-    let source = call.array(last)?;
+    let source = call.array_in(last, false)?;
     if last == 0 {
         return gpu(source);
     }
