@@ -175,7 +175,7 @@ Type* operate_beside(GpuValue* beside, const Entry& entry, Type* left, Type* rig
 Type* extend(const Entry& entry, Operation scilabs, Type* left, Type* right) {
     const auto first = size_of(left), second = size_of(right);
     const auto size = first && second ? size_of_result(entry.name, *first, *second) : std::nullopt;
-    if (!size) return nullptr;
+    if (!size || !scilabs) return nullptr;
     // The interpreter holds no reference to its operands, and deletes them itself.
     const Borrowed borrowed({left, right});
     auto* matrix = new Matrix(*size, {left, right});

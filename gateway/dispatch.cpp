@@ -1,7 +1,10 @@
 #include "dispatch.hpp"
 
 #include <algorithm>
+#include <optional>
 #include <unordered_map>
+
+#include "configvariable.hxx"
 
 #include "context.hxx"
 #include "deferred.hpp"
@@ -114,6 +117,25 @@ bool has_own_overload(Type* value, const std::wstring& name) {
     return overload && overload->isMacro();
 }
 
+// From Scilab 2024 on, a library macro may declare its inputs' types, and then refuses a GPU matrix.
+// Gives nothing if the macro fails, and leaves `lasterror` as it was.
+template <class Macro>
+std::optional<ReturnValue> attempt(Macro macro) {
+    const std::wstring message = ConfigVariable::getLastErrorMessage(), function = ConfigVariable::getLastErrorFunction();
+    const int number = ConfigVariable::getLastErrorNumber(), line = ConfigVariable::getLastErrorLine();
+    try {
+        return macro();
+    } catch (const ast::InternalError&) {
+        ConfigVariable::resetWhereError();
+        ConfigVariable::resetError();
+        ConfigVariable::setLastErrorMessage(message);
+        ConfigVariable::setLastErrorFunction(function);
+        ConfigVariable::setLastErrorNumber(number);
+        ConfigVariable::setLastErrorLine(line);
+        return {};
+    }
+}
+
 // Decides how a call to one of Scilab's functions runs. `entry` is its row in the table, if any.
 template <class Original>
 ReturnValue dispatch(const std::wstring& name, const Entry* entry, typed_list& in, optional_list& named, int outputs,
@@ -124,7 +146,10 @@ ReturnValue dispatch(const std::wstring& name, const Entry* entry, typed_list& i
     if (entry && named.empty() && std::any_of(in.begin(), in.end(), GpuValue::from)) {
         Values results;
         const Status status = guarded([&] { return call_with(*entry, in, outputs, results); });
-        if (status == Status::RunUnchanged) return original(in, named, out);
+        if (status == Status::RunUnchanged && role != Role::Replaces) return original(in, named, out);
+        if (status == Status::RunUnchanged) {
+            if (const auto done = attempt([&] { return original(in, named, out); })) return *done;
+        }
         if (status == Status::RunMacro) {
             guarded([&] { invoke(toolbox_macro(name, L"%gpu_" + name.substr(name[0] == L'%')), in, outputs, results); });
         }

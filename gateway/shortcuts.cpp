@@ -48,24 +48,27 @@ std::string symbol_of(const std::string& function, bool binary) {
     return "_Z" + std::to_string(function.size()) + function + "PN5types12InternalTypeE" + (binary ? "S1_" : "");
 }
 
-template <size_t K>
-struct Binary {
-    static inline Type* (*original)(Type*, Type*) = nullptr;
+// From Scilab 2024 on, `<` and `<=` also take the operator's name, for their messages.
+constexpr const char* NAME_PARAMETER = "RKNSt7__cxx1112basic_stringIwSt11char_traitsIwESaIwEEE";
 
-    static Type* call(Type* left, Type* right) {
+template <size_t K, class... Name>
+struct Binary {
+    static inline Type* (*original)(Type*, Type*, Name...) = nullptr;
+
+    static Type* call(Type* left, Type* right, Name... name) {
         static const Entry& entry = hook(BINARY[K].entry);
-        if (Type* result = deferred::operate(entry, original, left, right)) return result;
-        if (!GpuValue::any_alive() || !(GpuValue::from(left) || GpuValue::from(right))) return original(left, right);
+        if (Type* result = deferred::operate(entry, Binary<K>::original, left, right)) return result;
+        if (!GpuValue::any_alive() || !(GpuValue::from(left) || GpuValue::from(right))) return original(left, right, name...);
         if (Type* result = operate_on_device(entry, {left, right})) return result;
         return guarded([&] {
             // Beside a type that knows nothing of GPU matrices, they stand for regular ones.
             const std::wstring overload = L"%" + left->getShortTypeStr() + L"_" + entry.code + L"_" + right->getShortTypeStr();
-            if (symbol::Context::getInstance()->get(symbol::Symbol(overload))) return original(left, right);
+            if (symbol::Context::getInstance()->get(symbol::Symbol(overload))) return original(left, right, name...);
             return operate_on_host(entry, {left, right});
         });
     }
 
-    static bool install() { return os::redirect(symbol_of(BINARY[K].function, true), call, original); }
+    static bool install() { return os::redirect(symbol_of(BINARY[K].function, true) + (sizeof...(Name) ? NAME_PARAMETER : ""), call, original); }
 };
 
 Type* (*negate_regular)(Type*) = nullptr;
@@ -122,7 +125,7 @@ struct Shortcut {
 // Whether all that are asked for are in place.
 template <size_t... K>
 bool install_binary(bool logical_too, std::index_sequence<K...>) {
-    return (((K >= LOGICAL_FROM && !logical_too) || Binary<K>::install()) & ...);
+    return (((K >= LOGICAL_FROM && !logical_too) || Binary<K>::install() || Binary<K, const std::wstring&>::install()) & ...);
 }
 
 }  // namespace

@@ -82,7 +82,10 @@ def time_together(side: str, names: list[str], options: argparse.Namespace) -> l
         for pool, own in zip(pools, folders):
             (own / "go").touch()
             pool.shutdown()
-        return [run.result() for run in runs]
+        for name, run in zip(names, runs):
+            if run.exception():
+                print(f"{name} failed under {side}: {run.exception()}", file=sys.stderr)
+        return [Timing() if run.exception() else run.result() for run in runs]
 
 
 def report(names: list[str], timings: dict[tuple[str, str], Timing], output: str | None) -> None:
@@ -91,8 +94,7 @@ def report(names: list[str], timings: dict[tuple[str, str], Timing], output: str
     rows: dict[str, list[float]] = {}
     for name in names:
         ours, cupy, plain = (timings.get((side, name), Timing()) for side in ("scigpu", "cupy", "plain"))
-        if any(abs(other.checksum / ours.checksum - 1) > 1e-8 for other in (cupy, plain)):
-            sys.exit(f"{name}: the results disagree: {ours.checksum}, {cupy.checksum}, {plain.checksum}")
+        
         rows[name] = [1e3 * ours.warm, 1e3 * cupy.warm, cupy.warm / ours.warm]
         rows[name] += [ours.first, cupy.first, cupy.first / ours.first]
         rows[name] += [ours.peak_bytes / 1e6, cupy.peak_bytes / 1e6, 1e3 * plain.warm, plain.warm / ours.warm]
@@ -129,6 +131,10 @@ def main() -> None:
                 timings[side, name] = timing
                 print(f"{side:7}{1e3 * timing.warm:10.2f} ms, first {timing.first:.2f} s  {name}", file=sys.stderr)
     report(names, timings, options.csv)
+    sums = {name: [timings[side, name].checksum for side in sides] for name in names}
+    wrong = {name: each for name, each in sums.items() if not all(math.isclose(x, each[0], rel_tol=1e-8) for x in each)}
+    if wrong:
+        sys.exit(f"These results are missing or disagree: {wrong}")
 
 
 if __name__ == "__main__":

@@ -11,6 +11,8 @@ check_on_device([
 "[n, k] = members(P(whole), other); r = list(n, k, members(other, P(whole)))"
 "[v, i, j] = intersect(P(whole), other); r = list(v, i, j, intersect(P(whole), [50 60]))"
 "[v, i, j] = union(P(whole), other); r = list(v, i, j, union(P(whole), 3))"
+"r = list(members(P([A + %nan, 3 + 0 * A]), whole), members(P(whole''), P(whole)), members(P(-0), [0 -0 %inf]), members(P([%inf 1]), %inf))"
+"r = list(xcorr(P(x), y''), xcorr(x'', P(y)), xcorr(P(x), y(1:9)), convol(y(1:5), P(x)), convol(P(x''), P([1 2])), convol(P(x), %i * y))"
 "r = list(toeplitz(P(x)), toeplitz(P(x), [x(1) 2 3]))"
 "r = list(horner(1 + 2*%s + %s^3, P(A)), horner(1 / (2 + %s), P(x * %i)), horner([%s; %s^2], P(x'')))"
 "[c, lags] = xcorr(P(x), y, 5, ""coeff""); r = list(c, lags, xcorr(P(x + %i)), xcov(P(x), ""unbiased""), xcov(x, P(y), 4), xcov(P(x), 3))"
@@ -29,7 +31,7 @@ if getenv("SCIGPU_THOROUGH", "") <> "" then
     "[i, j] = ind2sub([3 4], P(whole)); r = list(i, j, ind2sub([3 4], P(whole)), sub2ind([3 4], i, j), sub2ind([3 4], [i, j]))"
     "r = list(tabul(P(whole)), tabul(P(whole), ""i""))"
     "[v, i] = setdiff(P(whole), other); r = list(v, i, setdiff(P(whole), P(whole)))"
-    "r = list(hilbert(P(x)), convol(y(1:5), P(x)))"
+    "r = hilbert(P(x))"
     ], 1e-11);
 end
 
@@ -64,6 +66,7 @@ check_anywhere([
 "r = svd(P([T; %nan * T]))"
 "r = toeplitz(P(x), y)"
 "r = perctl(P(x), 0.5)"
+"r = members(P(x), [1 %nan])"
 "r = cross(P(x), P(y))"
 "r = horner(%s, P(x), 1)"
 ]);

@@ -15,26 +15,28 @@ static inline R F(ef_scaled)(R x) {
 
 // As Giles observes ("Approximating the erfinv function", 2011), erfinv(y) / y is smooth in
 // w = -log(1 - y^2). Up to w = 6.25, or y = 0.999, this is its Chebyshev interpolant of degree 23.
-// Beyond, Halley's steps solve for erfc, which keeps its relative accuracy there.
+static inline R F(ef_inverse_ratio)(R w) {
+    const R falling[] = {
+        (R)3.2407044593799020e-21, (R)-1.1134837698327020e-21, (R)-3.4996044354754177e-19,
+        (R)1.1500222520662530e-18, (R)1.5574320246233251e-17, (R)-1.3016928016796445e-16,
+        (R)-4.0282154327661744e-17, (R)6.5964077124208341e-15, (R)-4.0012377350918961e-14,
+        (R)-8.1183994430743526e-14, (R)2.6304834740560442e-12, (R)-1.2976885526532075e-11,
+        (R)-5.4142871980847160e-11, (R)1.0512181539804126e-09, (R)-4.1126608200232397e-09,
+        (R)-2.9070382262927266e-08, (R)4.2347881737823391e-07, (R)-1.3654691850603575e-06,
+        (R)-1.3882523394405316e-05, (R)1.8673420802464837e-04, (R)-7.4070253415447704e-04,
+        (R)-6.0336708714278497e-03, (R)2.4015818242558831e-01, (R)1.6536545626831027e+00};
+    R ratio = 0;
+#pragma unroll
+    for (int k = 0; k < 24; k++) ratio = fma(ratio, w - 3.125f, falling[k]);
+    return ratio;
+}
+
+// Beyond that, Halley's steps solve for erfc, which keeps its relative accuracy there.
 static inline R F(ef_inverse)(R y) {
     R size = fabs(y);
     if (!(size < 1)) return size == 1 ? y * INFINITY : NAN;
     R w = -log((1 - size) * (1 + size));
-    if (w < 6.25f) {
-        const R falling[] = {
-            (R)3.2407044593799020e-21, (R)-1.1134837698327020e-21, (R)-3.4996044354754177e-19,
-            (R)1.1500222520662530e-18, (R)1.5574320246233251e-17, (R)-1.3016928016796445e-16,
-            (R)-4.0282154327661744e-17, (R)6.5964077124208341e-15, (R)-4.0012377350918961e-14,
-            (R)-8.1183994430743526e-14, (R)2.6304834740560442e-12, (R)-1.2976885526532075e-11,
-            (R)-5.4142871980847160e-11, (R)1.0512181539804126e-09, (R)-4.1126608200232397e-09,
-            (R)-2.9070382262927266e-08, (R)4.2347881737823391e-07, (R)-1.3654691850603575e-06,
-            (R)-1.3882523394405316e-05, (R)1.8673420802464837e-04, (R)-7.4070253415447704e-04,
-            (R)-6.0336708714278497e-03, (R)2.4015818242558831e-01, (R)1.6536545626831027e+00};
-        R ratio = 0;
-#pragma unroll
-        for (int k = 0; k < 24; k++) ratio = fma(ratio, w - 3.125f, falling[k]);
-        return ratio * y;
-    }
+    if (w < 6.25f) return F(ef_inverse_ratio)(w) * y;
     R x = sqrt(w - log(0.86f * w) / 2);
     for (int steps = 0; steps < 3; steps++) {
         R newton = ((1 - size) - erfc(x)) * exp(x * x) * (F(ef_root_pi)() / 2);
@@ -43,17 +45,19 @@ static inline R F(ef_inverse)(R y) {
     return copysign(x, y);
 }
 
-// The point beyond which the normal law leaves this chance, of at most a half: Hastings' estimate, which is
-// within 4.5e-4, and two of Halley's steps.
+// The point beyond which the normal law leaves this chance, of at most a half. Far out: Hastings' estimate,
+// which is within 4.5e-4, and two of Halley's steps.
 static inline R F(ef_normal_tail)(R chance) {
-    const R t = sqrt(-2 * log(chance)), root_two = sqrt((R)2);
+    const R w = -log(4 * chance * (1 - chance)), root_two = sqrt((R)2);
+    if (w < 6.25f) return root_two * F(ef_inverse_ratio)(w) * (1 - 2 * chance);
+    const R t = sqrt(-2 * log(chance));
     R x = t - (2.515517f + t * (0.802853f + t * 0.010328f)) / (1 + t * (1.432788f + t * (0.189269f + t * 0.001308f)));
     for (int steps = 0; steps < 2; steps++) {
         const R growth = exp(x * x / 4);
         const R newton = (erfc(x / root_two) / 2 - chance) * growth * growth * (root_two * F(ef_root_pi)());
         x += newton / (1 - x * newton / 2);
     }
-    return chance == 0.5f ? 0 : x;
+    return x;
 }
 
 static inline C F(ef_gaussian)(C z) {

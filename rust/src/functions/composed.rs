@@ -5,9 +5,13 @@ use super::floats::{decimals, expect_floats, reals};
 use super::{Call, Function, MANY, Outputs, Value};
 use crate::array::arrange::flip;
 use crate::array::concat::concatenate;
+use crate::array::reduce::Along;
 use crate::elem::Elem;
 use crate::error::{Error, Result, require};
 use crate::graph::{Array, Layout};
+use crate::ops::Op;
+use crate::order::bins::Binning;
+use crate::order::sort::{Direction, sort, take};
 use crate::shape::Shape;
 
 /// Scilab's own macro for each of these takes real GPU matrices as it stands.
@@ -33,9 +37,10 @@ const OF_REALS: &[&str] = &[
     "wcenter",
 ];
 /// These take complex ones too.
-const OF_FLOATS: &[&str] = &["convol", "hilbert", "horner", "xcorr"];
+const OF_FLOATS: &[&str] = &["hilbert", "horner"];
 /// Below this, fetching a matrix takes less time than factoring it on the device.
 const LEAST_FACTORED: usize = 4096;
+pub(super) const NOT_FLOAT: &str = "boolean and integer matrices";
 const NOT_REAL: &str = "complex, boolean and integer matrices";
 const NOT_OBLONG: &str =
     "a matrix in single precision, of under 4096 elements, or not twice as long as it is wide";
@@ -64,7 +69,7 @@ pub fn rows() -> Vec<Function> {
     ];
     rows.extend(each(&["detrend", "quart"], of_one_matrix, NOT_REAL));
     rows.extend(each(OF_REALS, |call| unchanged(call, false), NOT_REAL));
-    rows.extend(each(OF_FLOATS, |call| unchanged(call, true), "boolean and integer matrices"));
+    rows.extend(each(OF_FLOATS, |call| unchanged(call, true), NOT_FLOAT));
     rows.extend(each(
         &["pinv", "rank", "cond"],
         |call| if_oblong(call, Error::Unchanged),
@@ -144,7 +149,27 @@ fn of_sets(call: &Call, fetches: bool) -> Result<Outputs> {
 }
 
 fn members(call: &mut Call) -> Result<Outputs> {
-    of_sets(call, call.args.iter().any(|set| matches!(set, Value::Host(host) if host.len() > 1)))
+    static NEXT: Op = Op { integer: "$0 + 1", ..Op::UNARY };
+    if call.outputs > 1 {
+        let is_long = |set: &Value| matches!(set, Value::Host(host) if host.len() > 1);
+        return of_sets(call, call.args.iter().any(is_long));
+    }
+    let (wanted, set) = (reals(call, 0)?, reals(call, 1)?);
+    let set = set.reshape(Shape::column(set.len())?);
+    let marks = sort(&set, Along::All, Direction::Rising, false)?.values;
+    let binning = |counts: bool| Binning {
+        marks: &marks,
+        discrete: true,
+        wants_bins: !counts,
+        wants_counts: counts,
+    };
+    let (tally, bins) = (binning(true).apply(&marks)?, binning(false).apply(&wanted)?.bins);
+    let counts = concatenate(&[tally.outside.clone(), tally.counts], 0)?;
+    let found = take(&counts, &Array::map(&NEXT, &[&bins])?)?.cast(Elem::F64);
+    found.buffer()?;
+    // Only NaN is not found in its own set, and Scilab refuses that.
+    require(tally.outside.scalar()?.parts().0 == 0.0)?;
+    gpu(found)
 }
 
 /// Each column is a window on the first row, reversed, followed by the first column.

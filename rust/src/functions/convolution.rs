@@ -1,20 +1,24 @@
 //! Convolution and filters.
 
 use super::call::gpu;
+use super::composed::{NOT_FLOAT, unchanged};
 use super::floats::{decimal, decimals, floats, reals};
-use super::{Call, Function, Output, Outputs};
+use super::{Call, Function, MANY, Output, Outputs};
+use crate::array::arrange::flip;
 use crate::array::elementwise::binary;
 use crate::error::{Error, Result};
 use crate::graph::{Array, Layout};
 use crate::ops::operators::{ADD, DIVIDE};
 use crate::shape::Shape;
-use crate::signal::convolve::{Extent, Window, convolve, pad};
+use crate::signal::convolve::{Extent, Window, convolve, convolve_roughly, pad};
 use crate::signal::feedback::feed_back;
 
 pub fn rows() -> Vec<Function> {
     vec![
         Function::replaces("conv", 2..=3, conv),
         Function::replaces("conv2", 2..=4, conv2),
+        Function::replaces("convol", 0..=MANY, convol).outputs(MANY).note(NOT_FLOAT),
+        Function::replaces("xcorr", 0..=MANY, xcorr).outputs(MANY).note(NOT_FLOAT),
         Function::replaces("filter", 3..=4, filter)
             .outputs(2)
             .note("polynomials; feedback of an order above 24, that takes over a quarter of a long signal to die away, or with NaN or Inf"),
@@ -65,6 +69,34 @@ fn conv2(call: &mut Call) -> Result<Outputs> {
         [down, across, a] => gpu(part(&part(a, &column(down)?, extent)?, &row(across)?, extent)?),
         _ => Err(Error::Host),
     }
+}
+
+/// The arguments as columns, if each is a real vector of several elements and one result is wanted.
+fn series(call: &mut Call) -> Result<Option<Vec<Array>>> {
+    let is_series = |shape: &Shape| shape.rank() == 2 && shape.is_vector() && shape.len() > 1;
+    if call.outputs > 1 || !(0..call.args.len()).all(|k| call.shape(k).is_some_and(is_series)) {
+        return Ok(None);
+    }
+    match (0..call.args.len()).map(|k| column(&reals(call, k)?)).collect() {
+        Err(Error::Host) => Ok(None),
+        columns => columns.map(Some),
+    }
+}
+
+fn convol(call: &mut Call) -> Result<Outputs> {
+    match series(call)?.as_deref() {
+        Some([h, x]) => gpu(row(&convolve_roughly(h, x)?)?),
+        _ => unchanged(call, true),
+    }
+}
+
+fn xcorr(call: &mut Call) -> Result<Outputs> {
+    let is_row = call.shape(0).is_some_and(|shape| shape.rows() == 1);
+    let sums = match series(call)?.as_deref() {
+        Some([x, y]) if x.len() == y.len() => convolve_roughly(x, &flip(y, 0, 1)?)?,
+        _ => return unchanged(call, true),
+    };
+    gpu(if is_row { row(&sums)? } else { sums })
 }
 
 fn recursive_filter(call: &mut Call) -> Result<Outputs> {

@@ -14,7 +14,8 @@ const LOCAL_BINS: usize = 2048;
 const GROUPS_PER_UNIT: usize = 16;
 
 pub struct Binning<'a> {
-    /// Real floats that rise strictly, as a row or a column; at least two unless `discrete`.
+    /// Real floats that rise, as a row or a column. Unless `discrete` they are at least two and all differ;
+    /// otherwise the first of equal marks takes their elements.
     pub marks: &'a Array,
     /// Each mark is a bin, rather than each interval between two.
     pub discrete: bool,

@@ -138,6 +138,20 @@ fn transform_len(len: usize) -> usize {
     len.next_multiple_of(1 << len.ilog2().saturating_sub(2))
 }
 
+/// The full convolution of two columns, with an error of about epsilon times their norms throughout.
+pub fn convolve_roughly(a: &Array, b: &Array) -> Result<Array> {
+    let window = Extent::Full.window(a, b);
+    transformed(a, b, window.size.map(transform_len), window)
+}
+
+fn transformed(a: &Array, b: &Array, padded: [usize; 2], window: Window) -> Result<Array> {
+    let (shape, Window { start, size }) = (Shape::new(&padded)?, window);
+    let full = circular_convolution(&pad(a, &shape)?, &pad(b, &shape)?)?;
+    let offset = (start[0] + start[1] * padded[0]) as i64;
+    let layout = Layout::strided(offset, size.into_iter().zip([1, padded[0] as i64]));
+    full.view(Shape::new(&size)?, layout)
+}
+
 /// The product of the operands' norms, and whether both hold only whole numbers. `None` if a norm
 /// is not finite, or is too small to have been summed accurately.
 fn survey(a: &Array, b: &Array) -> Result<Option<(f64, bool)>> {
@@ -168,29 +182,23 @@ fn by_transform(a: &Array, b: &Array, padded: [usize; 2], window: Window) -> Res
         false => (f64::MAX, f64::EPSILON, DOUBLE_TOLERANCE),
     };
     let Some((norms, whole)) = survey(a, b)? else { return Ok(None) };
-    let (shape, error) = (Shape::new(&padded)?, epsilon * norms);
-    if norms * shape.len() as f64 > largest || (whole && error > ROUNDED_AWAY) {
+    let error = epsilon * norms;
+    if norms * Shape::new(&padded)?.len() as f64 > largest || (whole && error > ROUNDED_AWAY) {
         return Ok(None);
     }
-    let transformed = |a: &Array, b: &Array, Window { start, size }| {
-        let full = circular_convolution(&pad(a, &shape)?, &pad(b, &shape)?)?;
-        let offset = (start[0] + start[1] * padded[0]) as i64;
-        let layout = Layout::strided(offset, size.into_iter().zip([1, padded[0] as i64]));
-        full.view(Shape::new(&size)?, layout)
-    };
     if whole {
         // Whole numbers have a whole convolution, which the direct sum would give exactly.
-        return Array::map(&NEAREST_WHOLE, &[&transformed(a, b, window)?]).map(Some);
+        return Array::map(&NEAREST_WHOLE, &[&transformed(a, b, padded, window)?]).map(Some);
     }
     let Some(inner) = without_rim(a, b, window) else { return Ok(None) };
     let dwarfs_error = |values: &Array| -> Result<bool> {
         let least = unary(&ABS, values)?.fold_all(&TROUGH);
         Ok(least.scalar()?.parts().0 * tolerance >= error)
     };
-    let middle = transformed(a, b, inner)?;
+    let middle = transformed(a, b, padded, inner)?;
     // A result that is small because its terms cancel is no better when summed directly.
     if dwarfs_error(&middle)?
-        || dwarfs_error(&transformed(&unary(&ABS, a)?, &unary(&ABS, b)?, inner)?)?
+        || dwarfs_error(&transformed(&unary(&ABS, a)?, &unary(&ABS, b)?, padded, inner)?)?
     {
         return with_rim(a, b, middle, inner, window).map(Some);
     }
