@@ -238,6 +238,22 @@ public:
     }
 };
 
+// Over large regular vectors, Scilab's `ndgrid` and `meshgrid` take many times longer than the core.
+class Grid final : public WrappedMacro {
+public:
+    using WrappedMacro::WrappedMacro;
+
+    ReturnValue call(typed_list& in, optional_list& named, int outputs, typed_list& out) override {
+        Values results;
+        const bool is_regular = named.empty() && std::all_of(in.begin(), in.end(), [](Type* value) { return value->isDouble(); });
+        if (!is_regular || guarded([&] { return call_with(hook((L"regular " + getName()).c_str()), in, outputs, results); }) != Status::Done) {
+            return WrappedMacro::call(in, named, outputs, out);
+        }
+        out = results.release();
+        return OK;
+    }
+};
+
 template <class Wrapped, class Original>
 types::Callable* wrap(Original* original, const Entry* entry) {
     return deferred::is_constructor(original->getName()) ? new Constructor<Wrapped>(original, entry) : new Wrapped(original, entry);
@@ -289,6 +305,8 @@ void wrap_scilab() {
         const Entry* entry = row == rows.end() ? nullptr : row->second;
         // An overload of another type may well store a GPU matrix in it.
         if (entry ? entry->role == Role::Transparent : original->getName()[0] == L'%') return nullptr;
+        const bool is_grid = original->getName() == L"ndgrid" || original->getName() == L"meshgrid";
+        if (original->isMacroFile() && is_grid) return new Grid(original->getAs<types::MacroFile>(), entry);
         if (original->isMacroFile()) return wrap<WrappedMacro>(original->getAs<types::MacroFile>(), entry);
         return wrap<WrappedBuiltin>(original->getAs<types::Function>(), entry);
     });

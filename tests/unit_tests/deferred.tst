@@ -31,6 +31,17 @@ check_error("ones(n, 3) ./ zeros(n, 3) + gpuArray(X)", "zero");
 ieee(2);
 check_error("gpuArray(X) + ones(n + 1, 3)", "onsistent");
 
+// The core lays out large regular grids. With complex vectors, Scilab's own macros do.
+for grid_call = ["ndgrid(a, b)", "meshgrid(a, b)", "ndgrid(b)", "meshgrid(b)", "ndgrid(a(1), 1:5000)", "meshgrid(b, [a; a])"]
+    a = [%nan, -%inf, -0, 1:67]; b = sqrt(1:90)';
+    execstr("[U, V] = " + grid_call + "; first = " + grid_call);
+    a = complex(a, 1); b = complex(b, 1);
+    execstr("[CU, CV] = " + grid_call);
+    assert_checkequal(list(U, V, first), list(real(CU), real(CV), real(CU)));
+end
+check_error("[U, V, W] = meshgrid(1:99, 1:99)", "meshgrid");
+assert_checkequal(size(ndgrid(1:99, 1:99, 1:2)), [99 99 2]);
+
 // What an operand is made from may change before it is used.
 deff("r = changed()", ["r = gpuArray(X)"; "row = resume([0 0 0])"]);
 kept = row;

@@ -1,4 +1,4 @@
-//! Evenly spaced points, and grids made of vectors. None stores anything until it is read.
+//! Evenly spaced points, and grids made of vectors. On the device, none is stored until it is read.
 
 use super::call::gpu;
 use super::elementwise::refuse_where;
@@ -7,14 +7,18 @@ use super::{Call, Function, MANY, Output, Outputs, Value};
 use crate::array::arrange::{broadcast, coordinate, spread};
 use crate::array::elementwise::{binary, power, unary, with_number};
 use crate::array::reduce::holds;
+use crate::array::tiling::Tiling;
 use crate::elem::Scalar;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, require};
 use crate::graph::Array;
 use crate::ops::functions::NOT_FINITE;
 use crate::ops::operators::{ADD, DIVIDE, EQUAL, MULTIPLY, OR, SELECT, SUBTRACT};
 use crate::ops::reductions::ALL;
-use crate::shape::{Dims, Shape};
+use crate::shape::{Dims, MAX_LEN, Shape};
 use std::f64::consts::PI;
+
+/// Scilab builds a smaller grid soon enough.
+const LEAST_REGULAR_LEN: usize = 1 << 12;
 
 pub fn rows() -> Vec<Function> {
     const ENDS: &str = "ends that are not columns";
@@ -23,7 +27,25 @@ pub fn rows() -> Vec<Function> {
         Function::replaces("logspace", 2..=3, logspace),
         Function::replaces("ndgrid", 1..=MANY, ndgrid).outputs(MANY),
         Function::replaces("meshgrid", 1..=3, meshgrid).outputs(3).note("complex vectors"),
+        Function::hook("regular ndgrid", 0..=MANY, |call| regular_grid(call, 0)).outputs(MANY),
+        Function::hook("regular meshgrid", 0..=MANY, |call| regular_grid(call, 1)).outputs(MANY),
     ]
+}
+
+/// A large plane grid of regular doubles, on the host. The first vector runs along this axis.
+fn regular_grid(call: &Call, first_axis: usize) -> Result<Outputs> {
+    require((1..=2).contains(&call.args.len()) && call.outputs <= 2)?;
+    let vectors = [call.numbers(0)?, call.numbers(call.args.len() - 1)?];
+    let lens = vectors.each_ref().map(Vec::len);
+    require((LEAST_REGULAR_LEN..=MAX_LEN).contains(&(lens[0] * lens[1])))?;
+    let tiled = |(k, vector): (usize, Vec<f64>)| {
+        let tiling = match k == first_axis {
+            true => Tiling::new((lens[k], vector), &[1, lens[1 - k]]),
+            false => Tiling::new((1, vector), &[lens[1 - k], 1]),
+        };
+        Ok(Output::Tiled(Box::new(tiling?)))
+    };
+    vectors.into_iter().enumerate().take(call.outputs).map(tiled).collect()
 }
 
 /// The two columns between which a range runs, and the size of the result.

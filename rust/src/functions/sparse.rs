@@ -139,6 +139,11 @@ pub(super) fn sum(call: &mut Call) -> Result<Outputs> {
         _ if call.args.len() > 2 => Err(Error::Host),
         Along::All => Output::Fetch(accumulate(&SUM, &sparse.values()?, Along::All)?).only(),
         Along::Axis(0) => sums_along(0, Shape::sparse(1, columns), sparse.triplets()?),
+        Along::Axis(1) if sparse.is_stored_by_rows() && columns <= sparse.entry_count() => {
+            let (shape, elem) = (Shape::column(columns)?, sparse.elem().real());
+            let sums = sparse.times(&Array::constant(sparse.device(), shape, Scalar::ONE, elem))?;
+            output(Sparse::from_ordered(Triplets::of_dense(&sums)?)?)
+        }
         Along::Axis(1) => sums_along(1, Shape::sparse(rows, 1), sparse.triplets()?),
         Along::Axis(_) => Err(Error::Host),
     }

@@ -228,6 +228,10 @@ impl Sparse {
         self.rows.values.len()
     }
 
+    pub fn is_stored_by_rows(&self) -> bool {
+        !self.transposed
+    }
+
     pub fn stored_bytes(&self) -> usize {
         self.rows.bytes() + self.transpose.get().map_or(0, Rows::bytes)
     }
