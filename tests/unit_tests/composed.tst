@@ -21,19 +21,26 @@ check_on_device([
 if getenv("SCIGPU_THOROUGH", "") <> "" then
     check_on_device([
     "r = list(moment(P(A), 3), moment(P(A), 2, ""r""), cmoment(P(x), 4), cmoment(P(A), 2, ""c""))"
-    "r = list(correl(P(x), P(y)), correl(P(A(:, 1)), B(1, :), P(A)), covar(P(A(:, 1)), B(1, :), P(A)))"
-    "r = list(meanf(P(A), B), stdevf(P(A), P(9 * B), ""r""), variancef(P(x), 9 * y))"
     "r = list(strange(P(A), ""c""), wcenter(P(A), ""r""), inttrap(P(x)), inttrap(x, P(y)))"
-    "r = list(cross(P(A), B), cross(P(A(:, 1)''), P(B(:, 1)'')))"
     "r = list(nanstdev(P(holed)), nanstdev(P(holed), ""r""))"
-    "r = nanmedian(P(holed))"
     "[v, k] = thrownan(P(holed)); r = list(v, k)"
     "[i, j] = ind2sub([3 4], P(whole)); r = list(i, j, ind2sub([3 4], P(whole)), sub2ind([3 4], i, j), sub2ind([3 4], [i, j]))"
-    "r = list(tabul(P(whole)), tabul(P(whole), ""i""))"
-    "[v, i] = setdiff(P(whole), other); r = list(v, i, setdiff(P(whole), P(whole)))"
     "r = hilbert(P(x))"
     ], 1e-11);
+    // From Scilab 2024 on, these declare the types of their inputs, and so run on the host.
+    t_check([
+    "r = list(correl(P(x), P(y)), correl(P(A(:, 1)), B(1, :), P(A)), covar(P(A(:, 1)), B(1, :), P(A)))"
+    "r = list(meanf(P(A), B), stdevf(P(A), P(9 * B), ""r""), variancef(P(x), 9 * y))"
+    "r = list(cross(P(A), B), cross(P(A(:, 1)''), P(B(:, 1)'')))"
+    "r = nanmedian(P(holed))"
+    "r = list(tabul(P(whole)), tabul(P(whole), ""i""))"
+    "[v, i] = setdiff(P(whole), other); r = list(v, i, setdiff(P(whole), P(whole)))"
+    ], gpuArray, 1e-11, getversion("scilab")(1) < 2024);
 end
+// A macro's refusal of a GPU matrix is no error of the user's program.
+execstr("error(""earlier"")", "errcatch");
+cross(gpuArray(A), B);
+assert_checkequal(lasterror(), "earlier");
 
 H = rand(5, 4, 3); table = [1 2 4 5; 1 3 4 -2];
 check_on_device([

@@ -25,7 +25,7 @@ for k = 1:size(lines, 1)
 end
 check_error("ones(n, 1) * error(""stop"")", "stop");
 check_error("ones(n, 2) + ones(n + 1, 2) + error(""too late"")", "dimensions");
-check_error("repmat(1:200, [200; 2]) + 1", "onsistent");
+check_error("repmat(1:200, [200; 2]) + 1", "dimensions");
 ieee(0);
 check_error("ones(n, 3) ./ zeros(n, 3) + gpuArray(X)", "zero");
 ieee(2);
