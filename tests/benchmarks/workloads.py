@@ -94,7 +94,6 @@ def report(names: list[str], timings: dict[tuple[str, str], Timing], output: str
     rows: dict[str, list[float]] = {}
     for name in names:
         ours, cupy, plain = (timings.get((side, name), Timing()) for side in ("scigpu", "cupy", "plain"))
-        
         rows[name] = [1e3 * ours.warm, 1e3 * cupy.warm, cupy.warm / ours.warm]
         rows[name] += [ours.first, cupy.first, cupy.first / ours.first]
         rows[name] += [ours.peak_bytes / 1e6, cupy.peak_bytes / 1e6, 1e3 * plain.warm, plain.warm / ours.warm]
