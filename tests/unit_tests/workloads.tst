@@ -5,7 +5,14 @@ exec(%gpu_root() + "tests/support.sci", -1);
 // Each program gives plain Scilab's answer within its own tolerance, with no host call or leak.
 w_size = getenv("SCIGPU_WORKLOAD_SIZE", "small");
 w_failures = [];
-for w_file = listfiles(%gpu_root() + "tests/workloads/" + getenv("SCIGPU_WORKLOADS", "*") + ".sci")'
+w_files = gsort(listfiles(%gpu_root() + "tests/workloads/" + getenv("SCIGPU_WORKLOADS", "*") + ".sci"), "g", "i");
+// Compiling for all of them takes minutes. A quick run has the ten standard programs and every fifth of all.
+if getenv("SCIGPU_THOROUGH", "") + getenv("SCIGPU_WORKLOADS", "") == "" then
+    w_standard = ["black_scholes" "conjugate_gradient" "heat2d" "kmeans" "lattice_boltzmann" "least_squares" ..
+                  "logistic_regression" "mandelbrot" "nbody" "spectral_poisson"];
+    w_files = w_files(members(basename(w_files), w_standard) > 0 | modulo(1:size(w_files, 1), 5)' == 0);
+end
+for w_file = w_files'
     exec(w_file, -1);
     w_name = basename(w_file);
     w_in = evstr(w_name + "_setup(w_size)");
