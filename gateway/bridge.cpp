@@ -7,7 +7,6 @@
 #include "double.hxx"
 #include "implicitlist.hxx"
 #include "int.hxx"
-
 #include "lasting.hpp"
 #include "polynom.hxx"
 #include "scilabWrite.hxx"
@@ -236,7 +235,6 @@ void Arguments::add(Type* value, int references) {
         argument.elem = matrix->isComplex() ? Elem::C64 : elem;
         argument.rank = static_cast<size_t>(matrix->getDims());
         argument.dims = matrix->getDimsArray();
-        
         const bool lasts = references >= 0 && value->getRef() > references;
         argument.stamp = lasts && matrix->getSize() > 1 ? lasting::stamp(value, static_cast<size_t>(matrix->getSize())) : 0;
         argument.real = matrix->get();

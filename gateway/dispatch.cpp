@@ -5,7 +5,6 @@
 #include <unordered_map>
 
 #include "configvariable.hxx"
-
 #include "context.hxx"
 #include "deferred.hpp"
 #include "host.hpp"
@@ -13,7 +12,6 @@
 #include "internals.hpp"
 #include "list.hxx"
 #include "macro_file.hpp"
-
 #include "string.hxx"
 #include "value.hpp"
 
@@ -246,12 +244,15 @@ public:
     ReturnValue call(typed_list& in, optional_list& named, int outputs, typed_list& out) override {
         Values results;
         const bool is_regular = named.empty() && std::all_of(in.begin(), in.end(), [](Type* value) { return value->isDouble(); });
-        if (!is_regular || guarded([&] { return call_with(hook((L"regular " + getName()).c_str()), in, outputs, results); }) != Status::Done) {
+        if (!is_regular || guarded([&] { return call_with(on_host, in, outputs, results); }) != Status::Done) {
             return WrappedMacro::call(in, named, outputs, out);
         }
         out = results.release();
         return OK;
     }
+
+private:
+    const Entry& on_host = hook((L"regular " + getName()).c_str());
 };
 
 template <class Wrapped, class Original>

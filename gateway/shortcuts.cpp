@@ -13,7 +13,6 @@
 #include "deferred.hpp"
 #include "double.hxx"
 #include "host.hpp"
-
 #include "implicitlist.hxx"
 #include "os.hpp"
 #include "value.hpp"

@@ -8,7 +8,6 @@
 #include "indexing.hpp"
 #include "internals.hpp"
 #include "lasting.hpp"
-
 #include "string.hxx"
 #include "syntax.hpp"
 #include "version.h"
@@ -20,8 +19,6 @@ static Values& last_saved() {
     static auto* values = new Values();
     return *values;
 }
-
-
 
 GpuValue::GpuValue(Handle handle, int rank, const int* dims) : handle(handle), older(newest), serial(serials++) {
     set_dims(rank, dims);

@@ -2,15 +2,12 @@
 #pragma once
 
 #include <cstdint>
-
 #include <string>
 #include <typeinfo>
 
 #include "user.hxx"
 
 namespace gateway {
-
-
 
 struct Handle {
     uint64_t id;
@@ -84,7 +81,6 @@ public:
 private:
     void set_dims(int rank, const int* dims);
     void leave_ring();
-    
 
     Handle handle;
     // Scilab copies values by cloning them. The clones of one form a ring, whose last releases the ID.

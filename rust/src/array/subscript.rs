@@ -120,7 +120,7 @@ impl Subscript {
         let (lowest, bound) =
             list.iter().fold((u32::MAX, 0), |(low, high), &each| (low.min(each), high.max(each)));
         if lowest == 0 {
-            positions.map(position).collect::<Result<Vec<_>>>()?;
+            positions.clone().try_for_each(|value| position(value).map(drop))?;
         }
         let steps =
             list.iter().zip(list.iter().skip(1)).map(|(&from, &to)| to as i32 - from as i32);

@@ -176,9 +176,7 @@ fn members(call: &mut Call) -> Result<Outputs> {
 fn toeplitz(call: &mut Call) -> Result<Outputs> {
     let (down, across) = (reals(call, 0)?, reals(call, call.args.len() - 1)?);
     let (rows, columns) = (down.len(), across.len());
-    let part = |list: &Array, first: usize, len| {
-        list.view(Shape::column(len)?, Layout::strided(first as i64, [(len, 1)]))
-    };
+    let part = |list: &Array, first: usize, len| list.run_from(first, Shape::column(len)?);
     require(columns > 1)?;
     require(
         call.args.len() == 1 || part(&down, 0, 1)?.scalar()? == part(&across, 0, 1)?.scalar()?,

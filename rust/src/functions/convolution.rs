@@ -7,7 +7,7 @@ use super::{Call, Function, MANY, Output, Outputs};
 use crate::array::arrange::flip;
 use crate::array::elementwise::binary;
 use crate::error::{Error, Result};
-use crate::graph::{Array, Layout};
+use crate::graph::Array;
 use crate::ops::operators::{ADD, DIVIDE};
 use crate::shape::Shape;
 use crate::signal::convolve::{Extent, Window, convolve, convolve_roughly, pad};
@@ -115,10 +115,7 @@ fn recursive_filter(call: &mut Call) -> Result<Outputs> {
     }
     let both = feed_back(lists, &column(&signal)?)?;
     let parts = [(0, signal.shape().clone()), (signal.len(), Shape::column(order)?)];
-    let part = |(first, shape): (usize, Shape)| {
-        let layout = Layout::strided(first as i64, [(shape.len(), 1)]);
-        Ok(Output::Gpu(both.view(shape, layout)?))
-    };
+    let part = |(first, shape)| both.run_from(first, shape).map(Output::Gpu);
     parts.into_iter().take(call.outputs).map(part).collect()
 }
 
@@ -144,7 +141,7 @@ fn filter(call: &mut Call) -> Result<Outputs> {
         let sums = convolve(&column(&signal)?, &taps, window)?;
         let Some(state) = state.as_ref().filter(|_| start < delays) else { return Ok(sums) };
         let left = count.min(delays - start);
-        let left = state.view(Shape::column(left)?, Layout::strided(start as i64, [(left, 1)]))?;
+        let left = state.run_from(start, Shape::column(left)?)?;
         binary(&ADD, &sums, &pad(&left, sums.shape())?)
     };
     let mut outputs = gpu(stretch(0, len)?.reshape(signal.shape().clone()))?;

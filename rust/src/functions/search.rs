@@ -4,7 +4,6 @@ use super::{Call, Function, MANY, Output, Outputs};
 use crate::array::elementwise::truth;
 use crate::array::reduce::{as_indices, coordinates, count_true, nonzero};
 use crate::error::{Error, Result};
-use crate::graph::Layout;
 use crate::linalg::sparse::Sparse;
 use crate::order::classes;
 use crate::shape::Shape;
@@ -34,7 +33,7 @@ fn find(call: &mut Call) -> Result<Outputs> {
         return Ok((0..call.outputs).map(|_| Output::empty()).collect());
     }
     let all = mask.positions()?;
-    let found = all.view(Shape::row(count)?, Layout::strided(0, [(count, 1)]))?;
+    let found = all.run_from(0, Shape::row(count)?)?;
     found.index_facts.set(all.index_facts.get());
     if call.outputs == 1 {
         return Output::collapsed(as_indices(&found, array.len())).only();

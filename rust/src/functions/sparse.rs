@@ -8,7 +8,7 @@ use crate::array::concat::concatenate;
 use crate::array::reduce::{Along, accumulate};
 use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result};
-use crate::graph::{Array, Layout};
+use crate::graph::Array;
 use crate::linalg::sparse::Sparse;
 use crate::linalg::triplets::{Triplets, whole};
 use crate::ops::operators::ADD;
@@ -83,10 +83,7 @@ fn given(call: &mut Call, values: &Array) -> Result<Triplets> {
         return Err(Error::Host);
     }
     let column = Shape::column(len)?;
-    let place = |first: usize| {
-        let layout = Layout::strided(first as i64, [(len, 1)]);
-        Array::map(&PLACE, &[&indices.view(column.clone(), layout)?])
-    };
+    let place = |first: usize| Array::map(&PLACE, &[&indices.run_from(first, column.clone())?]);
     let places = [place(0)?, place(len)?];
     let last = places.each_ref().map(|place| place.fold_all(&GREATEST));
     let needed = [last[0].scalar_beside(&last[1..])?, last[1].scalar()?]

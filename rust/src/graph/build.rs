@@ -202,6 +202,12 @@ impl Array {
         self.folded(Fold::new(reduction, self, inner, len), shape)
     }
 
+    /// As many neighbouring elements as the shape has, from this one on.
+    pub fn run_from(&self, first: usize, shape: Shape) -> Result<Self> {
+        let layout = Layout::strided(first as i64, [(shape.len(), 1)]);
+        self.view(shape, layout)
+    }
+
     /// The second stage of a fold whose chunks a kernel has written as the columns of this matrix.
     pub fn join_chunks(&self, reduction: &'static Reduction, shape: Shape) -> Self {
         let fold = Fold::new(reduction, self, shape.len(), self.len() / shape.len());

@@ -6,7 +6,6 @@
 use super::evaluate::compute_folds;
 use super::fold::{Fold, Sharing};
 use super::node::{Array, Expr, IndexFacts, WeakArray};
-
 use super::{Axis, Layout, Pick};
 use crate::codegen::fixed::{Fixed, defines};
 use crate::elem::{Elem, Scalar};

@@ -38,8 +38,7 @@ pub use forecast::Sites;
 pub use formula::Formula;
 pub use launch::{LaunchArg, launch};
 pub use layout::{Axis, Layout, Pick, Piece, Span, Spans};
-pub use undecided::Wanted;
-
 pub use node::{Array, Held, IndexFacts, WeakArray};
 pub use pinning::Pinning;
 pub use thin::{FEW_TERMS, is_thin};
+pub use undecided::Wanted;

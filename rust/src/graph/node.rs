@@ -5,9 +5,8 @@ use super::forecast::Site;
 use super::formula::Formula;
 use super::launch::Launch;
 use super::layout::{Layout, Piece};
-use super::undecided::Work;
-
 use super::traits::{Guess, Traits};
+use super::undecided::Work;
 use crate::elem::{Elem, Scalar};
 use crate::ops::Op;
 use crate::runtime::{Buffer, Device};

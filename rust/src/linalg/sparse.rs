@@ -109,7 +109,7 @@ impl Rows {
         // An entry's one-based row is the count of the rows that start before the next entry.
         let counts = counts_below(device, &self.starts, self.shape.rows(), len + 1)?;
         let counts = Array::from_buffer(device, Shape::column(len + 1)?, Elem::U32, counts);
-        let rows = counts.view(shape.clone(), Layout::strided(1, [(len, 1)]))?;
+        let rows = counts.run_from(1, shape.clone())?;
         Ok([Array::map(&SUBTRACT, &[&rows, &whole(&rows, 1)])?, columns])
     }
 

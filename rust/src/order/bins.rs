@@ -67,7 +67,7 @@ impl Binning<'_> {
             self.marks.shape().with_dim(usize::from(self.marks.shape().rows() == 1), bin_count)?;
         Ok(Binned {
             bins: Array::from_buffer(device, shape, Elem::U32, bins),
-            counts: counts.view(like_marks, Layout::strided(1, [(bin_count, 1)]))?,
+            counts: counts.run_from(1, like_marks)?,
             outside: counts.view(Shape::scalar(), Layout::strided(0, []))?,
         })
     }

@@ -5,7 +5,7 @@ use super::radix;
 use crate::array::host::numbers;
 use crate::elem::Elem;
 use crate::error::Result;
-use crate::graph::{Array, Layout};
+use crate::graph::Array;
 use crate::ops::operators::EQUAL;
 use crate::ops::{Op, Yields};
 use crate::runtime::Attachment;
@@ -55,8 +55,7 @@ pub fn look_up(mask: &Array) -> Result<()> {
     if let Some((positions, ends)) = classes.sorted.get() {
         let first = class.checked_sub(1).map_or(0.0, |previous| ends[previous]);
         let count = (ends[class] - first) as usize;
-        let layout = Layout::strided(first as i64, [(count, 1)]);
-        mask.note_positions(positions.view(Shape::column(count)?, layout)?);
+        mask.note_positions(positions.run_from(first as usize, Shape::column(count)?)?);
     }
     Ok(())
 }
