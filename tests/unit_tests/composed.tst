@@ -55,6 +55,10 @@ check_on_device([
 "[p, q] = cdfnor(""PQ"", P(points), 0 * one, one); r = list(p ./ gpuGet(p), log(p), log(q(4:6)), cdfnor(""PQ"", A, P(B), B + 1))"
 "r = list(cdfnor(""X"", 0 * one, one, P(chances), 1 - chances), cdfnor(""X"", P(A), B, A, 1 - A))"
 ]);
+// All along the tail, Scilab's erfc leads back to the chance.
+chances = 10 .^ -(1:0.37:300)';
+points = gpuGet(cdfnor("X", 0 * chances, ones(chances), gpuArray(chances), 1 - chances));
+assert_checktrue(abs(erfc(-points / sqrt(2)) / 2 ./ chances - 1) < 8 * %eps * points .^ 2);
 check_in_single("r = list(cdfnor(""PQ"", P(A), B, B + 1), cdfnor(""X"", P(A), B, A, 1 - A))");
 check_anywhere("r = cdfnor(" + ["""PQ"", P(x), 0, 1"; """PQ"", P(x), x, 0 * x"; """PQ"", P([%inf %nan]), [0 0], [1 1]"
     """X"", P(0), 1, 0.3, 0.3"; """X"", P(0), 1, 0, 1"; """Mean"", P(1), 0.3, 0.7, 2"] + ")");

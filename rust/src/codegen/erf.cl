@@ -31,33 +31,39 @@ static inline R F(ef_inverse_ratio)(R w) {
     return ratio;
 }
 
-// Beyond that, Halley's steps solve for erfc, which keeps its relative accuracy there.
-static inline R F(ef_inverse)(R y) {
-    R size = fabs(y);
-    if (!(size < 1)) return size == 1 ? y * INFINITY : NAN;
-    R w = -log((1 - size) * (1 + size));
-    if (w < 6.25f) return F(ef_inverse_ratio)(w) * y;
-    R x = sqrt(w - log(0.86f * w) / 2);
-    for (int steps = 0; steps < 3; steps++) {
-        R newton = ((1 - size) - erfc(x)) * exp(x * x) * (F(ef_root_pi)() / 2);
-        x -= newton / (1 + x * newton);
-    }
-    return copysign(x, y);
+// Beyond that, the x for which erfc(x) = exp(-s). From s = 6.9 to the least double, x / sqrt(s) is smooth
+// in s^(-1/4), and this is its Chebyshev interpolant of degree 18.
+static inline R F(ef_inverse_far)(R s) {
+    const R falling[] = {
+        (R)-1.7466837503904944e+01, (R)1.4038128576626001e+01, (R)-9.6295061120428427e-01,
+        (R)-2.0357440165641134e+00, (R)-5.3420533721295926e-01, (R)1.6775801457965174e+00,
+        (R)-8.1136251212540822e-01, (R)-5.4700909651307628e-01, (R)2.3727456534089694e-01,
+        (R)8.4812743994822470e-01, (R)-2.6375657933845509e-01, (R)-3.4636894539890412e-01,
+        (R)-4.8027930994602069e-01, (R)3.3561330803751627e-01, (R)7.6147050269054695e-01,
+        (R)-2.4718081598663749e-01, (R)-6.2280573162655339e-01, (R)-2.5537594219054577e-01,
+        (R)9.6739797673870853e-01};
+    const R root = sqrt(s), t = rsqrt(root) - 0.40625f;
+    R ratio = 0;
+#pragma unroll
+    for (int k = 0; k < 19; k++) ratio = fma(ratio, t, falling[k]);
+    return ratio * root;
 }
 
-// The point beyond which the normal law leaves this chance, of at most a half. Far out: Hastings' estimate,
-// which is within 4.5e-4, and two of Halley's steps.
+// erfinv of a `size` that is not negative. Near 1, `rest`, which is 1 - size, has the digits.
+static inline R F(ef_inverse_of_parts)(R size, R rest) {
+    const bool is_far = rest < 0x1p-10f;
+    const R depth = -log(is_far ? rest : rest * (1 + size));
+    return is_far ? F(ef_inverse_far)(depth) : F(ef_inverse_ratio)(depth) * size;
+}
+
+static inline R F(ef_inverse)(R y) {
+    const R size = fabs(y);
+    return copysign(size == 1 ? INFINITY : F(ef_inverse_of_parts)(size, 1 - size), y);
+}
+
+// The point beyond which the normal law leaves this chance, of at most a half.
 static inline R F(ef_normal_tail)(R chance) {
-    const R w = -log(4 * chance * (1 - chance)), root_two = sqrt((R)2);
-    if (w < 6.25f) return root_two * F(ef_inverse_ratio)(w) * (1 - 2 * chance);
-    const R t = sqrt(-2 * log(chance));
-    R x = t - (2.515517f + t * (0.802853f + t * 0.010328f)) / (1 + t * (1.432788f + t * (0.189269f + t * 0.001308f)));
-    for (int steps = 0; steps < 2; steps++) {
-        const R growth = exp(x * x / 4);
-        const R newton = (erfc(x / root_two) / 2 - chance) * growth * growth * (root_two * F(ef_root_pi)());
-        x += newton / (1 - x * newton / 2);
-    }
-    return x;
+    return sqrt((R)2) * F(ef_inverse_of_parts)(1 - 2 * chance, 2 * chance);
 }
 
 static inline C F(ef_gaussian)(C z) {
