@@ -102,4 +102,12 @@ check_anywhere("x = P(sin(1:50)); at = P([-3.5 %nan 7.2 %inf 49.9]); k = min(max
     "[v, j] = gsort(x); r = x(max(j - 1, 1))"; "[v, j] = gsort(x); r = x(j - 1)"; "r = x(k); r = x(k + 1)"; "r = x(k .* (at > 0))"
     "r = x([3:9, 1:2])"; "r = x([50:51, 1:49])"; "x([3:52, 1:2]) = 1:52; r = x"; "x([3:9, 1:2]) = []; r = x"; "x([2 4 1 3]) = 1:4; r = x"
     "x([2 4 1 2]) = 1:4; r = x"; "r = matrix(x, 5, 10)([5 1:4], [2:10 1])"]);
+// Nor does one that a loop keeps making from the same matrices, until it may leave its bounds.
+at = gpuArray([-3 0.5 2]);
+distance = "k = floor(sqrt((at - t).^2 + 4) + abs(-at)); y = x(k); ";
+assert_checktrue(cost_of("for t = 1:40, " + distance + "end").launches <= 8);
+check_anywhere("x = P(sin(1:50)); at = P([-3 0.5 2]" + [""; " + [0 0 %nan]"; " + [0 0 %inf]"] + "); for t = 1:9, x(min(max(at, t), 20)); " + ..
+    "x(min(max(at + t, 1), 50) + 0 * abs(max(min(at, 1), 0))); end; t = 44; " + distance + "r = y");
+check_anywhere("x = P(sin(1:50)); at = P([-3 0.5 2]); for t = " + ["1:45"; "-(1:50)"] + ", " + distance + "end; r = y");
+check_anywhere("x = P(sin(1:50)); at = P([-3 0.5 2]); for t = 20:-1:" + ["4"; "3"] + ", r = x(at + t); end");
 assert_checkequal(cost_of("s = zeros(at); for t = 1:9, s = floor(s / 2) + 8 * (x(s + 1) > 0); gpuSync(s); end").downloaded, 0);

@@ -6,9 +6,6 @@ use super::lasting;
 use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result};
 use crate::graph::{Array, Axis, IndexFacts, Layout, Pick};
-use crate::ops::functions::ISNAN;
-use crate::ops::operators::SELECT;
-use crate::ops::reductions::{GREATEST, LEAST};
 use crate::runtime::{Device, copying};
 use crate::shape::{Dims, MAX_LEN, Shape, strides};
 use smallvec::SmallVec;
@@ -175,7 +172,7 @@ impl Subscript {
         }
         let facts = match list.index_facts.get() {
             Some(facts) if facts.tight || facts.bound <= extent => facts,
-            None if list.lies_within(extent) => {
+            None if list.lies_within(extent)? => {
                 IndexFacts { bound: extent, tight: false, distinct_run: 1 }
             }
             known => IndexFacts {
@@ -196,14 +193,9 @@ fn greatest_position(list: &Array) -> Result<usize> {
     if list.settled_elem()?.is_complex() {
         return Err(Error::INDEX);
     }
-    let list = list.uncast();
-    let values = Array::map(
-        &SELECT,
-        &[&Array::map(&ISNAN, &[&list])?, &list.scalar_like(Scalar::ZERO), &list],
-    )?;
-    let ends = [&LEAST, &GREATEST].map(|reduction| values.fold_all(reduction));
-    position(ends[0].scalar_beside(&ends[1..])?.parts().0)?;
-    Ok(position(ends[1].scalar()?.parts().0)? as usize)
+    let [least, greatest] = list.uncast().extremes(Scalar::ZERO)?;
+    position(least)?;
+    Ok(position(greatest)? as usize)
 }
 
 pub fn counts(subscripts: &[Subscript]) -> Dims {

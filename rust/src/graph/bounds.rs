@@ -1,13 +1,33 @@
 //! Bounds on a pending array's values that follow from its operations. An index that is clamped, or
 //! made from other indices, then needs no kernel and no wait to check it.
 //!
+//! Where a loop keeps making indices from the same stored arrays, those are measured once.
+//!
 //! Rounding keeps the order of numbers, so the same operations on the bounds give bounds.
 
-use super::node::{Array, Expr};
-use crate::elem::Elem;
+use super::node::{Array, Edges, Expr, walk};
+use crate::elem::{Elem, Scalar};
+use crate::error::Result;
 use crate::ops::Op;
-use crate::ops::operators::{ADD, DIVIDE, MAX, MIN, MULTIPLY, SELECT, SUBTRACT, UNDER_MASK};
-use std::cell::OnceCell;
+use crate::ops::functions::{ABS, ISNAN, SQRT};
+use crate::ops::operators::{
+    ADD, DIVIDE, MAX, MIN, MULTIPLY, NEGATE, SELECT, SQUARE, SUBTRACT, UNDER_MASK,
+};
+use crate::ops::reductions::{GREATEST, LEAST};
+use std::cell::Cell;
+use std::slice::from_ref;
+
+/// Measuring an array costs what checking an index does. A loop's round may well check a few that
+/// come from its own new values.
+const CHECKS_BEFORE_MEASURING: u32 = 6;
+
+#[derive(Default)]
+struct Known {
+    /// Kept, they outlast the node's inputs.
+    bounds: Cell<Option<Bounds>>,
+    /// How many indices were checked for want of them.
+    checks: Cell<u32>,
+}
 
 #[derive(Clone, Copy)]
 struct Bounds {
@@ -41,6 +61,11 @@ impl Bounds {
         Self { least: -self.greatest, greatest: -self.least, ..self }
     }
 
+    fn magnitude(self) -> Self {
+        let least = self.least.max(-self.greatest).max(0.0);
+        Self { least, greatest: self.greatest.max(-self.least), ..self }
+    }
+
     /// Where one operand is NaN, `max` gives the other.
     fn greater(self, other: Self) -> Self {
         let unless_nan = |a: Self, b: Self| if a.may_be_nan { b.least } else { f64::INFINITY };
@@ -67,6 +92,10 @@ impl Bounds {
             [_, a, b] if (is(&SELECT) || is(&UNDER_MASK)) && !a.may_be_nan && !b.may_be_nan => {
                 Self::around(&[a.least, a.greatest, b.least, b.greatest])
             }
+            [a] if is(&NEGATE) => a.negated(),
+            [a] if is(&ABS) => a.magnitude(),
+            [a] if is(&SQUARE) => a.magnitude().of_corners(a, |a, _| a * a),
+            [a] if is(&SQRT) => a.of_corners(a, |a, _| a.sqrt()),
             [a] if op.name == "floor" => a.of_corners(a, |a, _| a.floor()),
             [a] if op.name == "ceil" => a.of_corners(a, |a, _| a.ceil()),
             [a] if op.name == "round" => a.of_corners(a, |a, _| a.round()),
@@ -78,9 +107,48 @@ impl Bounds {
 
 impl Array {
     /// Whether its values are surely numbers from 1 up to this, once truncated.
-    pub fn lies_within(&self, extent: usize) -> bool {
-        let bounds = self.bounds();
-        !bounds.may_be_nan && bounds.least >= 1.0 && bounds.greatest.trunc() <= extent as f64
+    pub fn lies_within(&self, extent: usize) -> Result<bool> {
+        let is_within = |bounds: Bounds| {
+            !bounds.may_be_nan && bounds.least >= 1.0 && bounds.greatest.trunc() <= extent as f64
+        };
+        Ok(is_within(self.bounds()) || (self.measure_sources()? && is_within(self.bounds())))
+    }
+
+    /// The least and the greatest of its real values, with `nan` for each NaN. This waits for the device.
+    pub fn extremes(&self, nan: Scalar) -> Result<[f64; 2]> {
+        let values =
+            Self::map(&SELECT, &[&Self::map(&ISNAN, &[self])?, &self.scalar_like(nan), self])?;
+        let [least, greatest] = [&LEAST, &GREATEST].map(|reduction| values.fold_all(reduction));
+        Ok([least.scalar_beside(from_ref(&greatest))?, greatest.scalar()?].map(|end| end.parts().0))
+    }
+
+    /// Returns whether its bounds are worth working out again.
+    fn measure_sources(&self) -> Result<bool> {
+        let (pending, mut sources): (Vec<_>, Vec<_>) =
+            walk(from_ref(self), Edges::Inputs).into_iter().partition(Self::is_pending);
+        sources.retain(|source| source.bounds().may_be_nan);
+        let count_check = |source: &Self| {
+            let known = source.memo::<Known>();
+            known.checks.update(|checks| checks.saturating_add(1));
+            if source.elem() == Elem::F64 { known.checks.get() } else { 0 }
+        };
+        if sources
+            .iter()
+            .map(count_check)
+            .min()
+            .is_some_and(|checks| checks != CHECKS_BEFORE_MEASURING)
+        {
+            return Ok(false);
+        }
+        for source in sources {
+            let bounds = Bounds::around(&source.extremes(Scalar::real(f64::INFINITY))?);
+            source.memo::<Known>().bounds.set(Some(bounds));
+        }
+        pending
+            .iter()
+            .filter(|node| node.is_pending())
+            .for_each(|node| node.memo::<Known>().bounds.set(None));
+        Ok(true)
     }
 
     fn bounds(&self) -> Bounds {
@@ -101,17 +169,17 @@ impl Array {
     }
 
     fn bounds_by_operations(&self) -> Bounds {
-        // Kept, they outlast the node's inputs.
-        let bounds =
-            *self.memo::<OnceCell<Bounds>>().get_or_init(|| match self.expr().as_deref() {
-                Some(Expr::Iota) => Bounds::around(&[0.0, self.len() as f64 - 1.0]),
-                Some(Expr::View(source, _) | Expr::Compact { full: source, .. }) => source.bounds(),
-                Some(Expr::Cast(source, Elem::F64)) => source.bounds(),
-                Some(Expr::Map(op, inputs)) if self.elem() == Elem::F64 => {
-                    Bounds::of_map(op, &inputs.iter().map(Self::bounds).collect::<Vec<_>>())
-                }
-                _ => UNKNOWN,
-            });
+        let known = self.memo::<Known>();
+        let bounds = known.bounds.get().unwrap_or_else(|| match self.expr().as_deref() {
+            Some(Expr::Iota) => Bounds::around(&[0.0, self.len() as f64 - 1.0]),
+            Some(Expr::View(source, _) | Expr::Compact { full: source, .. }) => source.bounds(),
+            Some(Expr::Cast(source, Elem::F64)) => source.bounds(),
+            Some(Expr::Map(op, inputs)) if self.elem() == Elem::F64 => {
+                Bounds::of_map(op, &inputs.iter().map(Self::bounds).collect::<Vec<_>>())
+            }
+            _ => UNKNOWN,
+        });
+        known.bounds.set(Some(bounds));
         self.is_bounded.set(!bounds.may_be_nan);
         bounds
     }
