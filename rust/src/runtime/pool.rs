@@ -149,7 +149,9 @@ impl Pool {
 
     fn take_idle(&self, bytes: usize) -> Option<(Idle, usize)> {
         let mut idle = self.idle.borrow_mut();
-        let largest = size_class(bytes + bytes / 8);
+        // A looser fit keeps the pool smaller, but a matrix then takes more of the budget.
+        let is_plentiful = self.used.get() + 2 * bytes <= self.budget_bytes / 8;
+        let largest = size_class(bytes + if is_plentiful { bytes } else { bytes / 8 });
         let key = *idle.range((bytes, 0)..=(largest, u64::MAX)).next()?.0;
         self.cached.set(self.cached.get() - key.0);
         Some((idle.remove(&key)?, key.0))
