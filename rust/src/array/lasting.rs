@@ -9,6 +9,7 @@ use crate::runtime::{Attachment, Device};
 use rustc_hash::FxHasher;
 use std::cell::RefCell;
 use std::hash::Hasher;
+use std::rc::Rc;
 
 const SAMPLES: usize = 64;
 
@@ -21,24 +22,27 @@ struct Key {
 
 #[derive(Default)]
 struct Made {
-    /// With whether it is in single precision. The hold keeps it from being written in place.
-    operands: RefCell<Vec<((Key, bool), Held)>>,
-    indices: RefCell<Vec<(Key, Subscript)>>,
+    /// In double and in single precision. The hold keeps each from being written in place.
+    operands: [Kept<Rc<Held>>; 2],
+    indices: Kept<Subscript>,
 }
+
+type Kept<T> = RefCell<Vec<(Key, T)>>;
 
 impl Attachment for Made {
     fn trim(&self) {
-        self.operands.take();
-        self.indices.take();
+        self.drop_if(|_| true);
     }
 
     fn cached_bytes(&self) -> usize {
-        let (operands, indices) = (self.operands.borrow(), self.indices.borrow());
+        let (operands, indices) =
+            (self.operands.each_ref().map(RefCell::borrow), self.indices.borrow());
         let lists = indices.iter().filter_map(|entry| match &entry.1.positions {
             Positions::Listed { list, .. } => Some(list),
             _ => None,
         });
-        operands.iter().map(|entry| &*entry.1).chain(lists).map(Array::bytes_held_alone).sum()
+        let operands = operands.iter().flat_map(|kept| kept.iter()).map(|entry| &**entry.1);
+        operands.chain(lists).map(Array::bytes_held_alone).sum()
     }
 }
 
@@ -61,12 +65,10 @@ pub fn operand(
     if host.stamp == 0 {
         return make();
     }
-    let (made, key) = (device.attachment::<Made>(), (Key::of(host), single));
-    if let Some(known) = made.operands.borrow().iter().find(|entry| entry.0 == key) {
-        return Ok(Array::clone(&known.1));
-    }
-    made.drop_if(|old| old.stamp == host.stamp && old != key.0);
-    make().inspect(|array| made.operands.borrow_mut().push((key, Held::new(array.clone()))))
+    let made = device.attachment::<Made>();
+    let held = made
+        .recall(&made.operands[usize::from(single)], host, || make().map(Held::new).map(Rc::new))?;
+    Ok(Array::clone(&held))
 }
 
 pub fn index(
@@ -77,12 +79,8 @@ pub fn index(
     if host.stamp == 0 {
         return make();
     }
-    let (made, key) = (device.attachment::<Made>(), Key::of(host));
-    if let Some(known) = made.indices.borrow().iter().find(|entry| entry.0 == key) {
-        return Ok(known.1.clone());
-    }
-    made.drop_if(|old| old.stamp == host.stamp && old != key);
-    make().inspect(|subscript| made.indices.borrow_mut().push((key, subscript.clone())))
+    let made = device.attachment::<Made>();
+    made.recall(&made.indices, host, make)
 }
 
 pub fn forget(device: &Device, stamp: u64) {
@@ -90,8 +88,22 @@ pub fn forget(device: &Device, stamp: u64) {
 }
 
 impl Made {
+    fn recall<T: Clone>(
+        &self,
+        kept: &Kept<T>,
+        host: &Host,
+        make: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
+        let key = Key::of(host);
+        if let Some(known) = kept.borrow().iter().find(|entry| entry.0 == key) {
+            return Ok(known.1.clone());
+        }
+        self.drop_if(|old| old.stamp == host.stamp && old != key);
+        make().inspect(|new| kept.borrow_mut().push((key, new.clone())))
+    }
+
     fn drop_if(&self, is_over: impl Fn(Key) -> bool) {
-        self.operands.borrow_mut().retain(|entry| !is_over(entry.0.0));
+        self.operands.iter().for_each(|kept| kept.borrow_mut().retain(|entry| !is_over(entry.0)));
         self.indices.borrow_mut().retain(|entry| !is_over(entry.0));
     }
 }

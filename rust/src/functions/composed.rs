@@ -6,10 +6,10 @@ use super::{Call, Function, MANY, Outputs, Value};
 use crate::array::arrange::flip;
 use crate::array::concat::concatenate;
 use crate::array::reduce::Along;
-use crate::elem::Elem;
+use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result, require};
 use crate::graph::{Array, Layout};
-use crate::ops::Op;
+use crate::ops::operators::ADD;
 use crate::order::bins::Binning;
 use crate::order::sort::{Direction, sort, take};
 use crate::shape::Shape;
@@ -124,11 +124,14 @@ fn in_macro_if(call: &Call, has_macro: bool) -> Result<Outputs> {
 }
 
 /// Takes this way if the first argument shrinks to a small triangle by `qr`, which leaves the host little to do.
-pub(super) fn if_oblong(call: &Call, way: Error) -> Result<Outputs> {
+fn if_oblong(call: &Call, way: Error) -> Result<Outputs> {
     let Some(Value::Gpu { array, .. }) = call.args.first() else { return Err(Error::Host) };
+    Err(if is_large_and_oblong(array) { way } else { Error::Host })
+}
+
+pub(super) fn is_large_and_oblong(array: &Array) -> bool {
     let is_oblong = matches!(*array.shape().dims(), [rows, columns] if rows.max(columns) >= 2 * rows.min(columns));
-    let suits = is_oblong && array.len() >= LEAST_FACTORED && array.elem().real() == Elem::F64;
-    Err(if suits { way } else { Error::Host })
+    is_oblong && array.len() >= LEAST_FACTORED && array.elem().real() == Elem::F64
 }
 
 fn svd(call: &mut Call) -> Result<Outputs> {
@@ -149,7 +152,6 @@ fn of_sets(call: &Call, fetches: bool) -> Result<Outputs> {
 }
 
 fn members(call: &mut Call) -> Result<Outputs> {
-    static NEXT: Op = Op { integer: "$0 + 1", ..Op::UNARY };
     if call.outputs > 1 {
         let is_long = |set: &Value| matches!(set, Value::Host(host) if host.len() > 1);
         return of_sets(call, call.args.iter().any(is_long));
@@ -165,7 +167,8 @@ fn members(call: &mut Call) -> Result<Outputs> {
     };
     let (tally, bins) = (binning(true).apply(&marks)?, binning(false).apply(&wanted)?.bins);
     let counts = concatenate(&[tally.outside.clone(), tally.counts], 0)?;
-    let found = take(&counts, &Array::map(&NEXT, &[&bins])?)?.cast(Elem::F64);
+    let found = take(&counts, &Array::map(&ADD, &[&bins, &bins.scalar_like(Scalar::ONE)])?)?
+        .cast(Elem::F64);
     found.buffer()?;
     // Only NaN is not found in its own set, and Scilab refuses that.
     require(tally.outside.scalar()?.parts().0 == 0.0)?;

@@ -1,6 +1,7 @@
 //! Norms, measures of spread and the other means.
 
 use super::call::gpu;
+use super::composed::is_large_and_oblong;
 use super::reductions::{filled_operand, is_lone_empty, orientation};
 use super::{Call, Function, Output, Outputs};
 use crate::array::arrange::{broadcast, diagonal_of};
@@ -55,8 +56,11 @@ fn norm(call: &mut Call) -> Result<Outputs> {
         (1.0, true) => norm::greatest_sum(&array, Along::All),
         (1.0, false) => norm::greatest_sum(&array, Along::Axis(0)),
         (f64::INFINITY, false) => norm::greatest_sum(&array, Along::Axis(1)),
-        (2.0, false) if norm::greatest_sum(&array, Along::All)?.is_finite() => {
-            return super::composed::if_oblong(call, Error::InMacro);
+        (2.0, false)
+            if is_large_and_oblong(&array)
+                && norm::greatest_sum(&array, Along::All)?.is_finite() =>
+        {
+            Err(Error::InMacro)
         }
         (_, false) => Err(Error::Host),
         (2.0, _) => norm::euclidean(&array),

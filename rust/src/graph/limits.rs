@@ -4,7 +4,7 @@
 //! a loop those places recur, so the kernels do too.
 
 use super::evaluate::prepare_below;
-use super::node::{Array, Edges, next_serial, topmost, walk};
+use super::node::{Array, Edges, held_above, next_serial, topmost, walk};
 use crate::error::Result;
 use crate::{profile, stats};
 use std::cell::Cell;
@@ -145,10 +145,7 @@ impl Array {
 
     /// The pending values that Scilab holds and that read this array, however indirectly.
     pub fn held_readers(&self) -> Vec<Self> {
-        let mut readers = walk(from_ref(self), Edges::Users);
-        readers.retain(|reader| reader.is_held() && !reader.is(self));
-        readers.reverse();
-        readers
+        held_above(&self.users())
     }
 
     /// The bytes that are kept for pending work alone, and that it reads.

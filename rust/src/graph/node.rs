@@ -483,6 +483,11 @@ pub(super) fn walk(roots: &[Array], edges: Edges) -> Vec<Array> {
     found
 }
 
+/// Those of these nodes and of their readers that Scilab holds, each before what reads it.
+pub(super) fn held_above(nodes: &[Array]) -> Vec<Array> {
+    walk(nodes, Edges::Users).into_iter().rev().filter(|node| node.is_held()).collect()
+}
+
 /// The places of the chosen nodes that lie below no other, in the latest walk to the inputs.
 pub(super) fn topmost(nodes: &[Array], is_chosen: impl Fn(&Array) -> bool) -> Vec<usize> {
     let (mut is_below, mut found) = (vec![false; nodes.len()], Vec::new());

@@ -3,7 +3,7 @@
 use super::Layout;
 use super::evaluate::evaluate_all;
 use super::job;
-use super::node::{Array, Edges, Expr, State, walk};
+use super::node::{Array, Expr, State, held_above};
 use super::plan::Task;
 use crate::elem::Elem;
 use crate::error::Result;
@@ -59,9 +59,7 @@ impl Array {
                 _ => true,
             });
         }
-        let mut readers = walk(&users, Edges::Users);
-        readers.retain(|reader| reader.is_held());
-        readers.reverse();
+        let readers = held_above(&users);
         drop(users);
         if self.is_held() || readers.iter().map(Self::len).sum::<usize>() >= self.len() {
             return Ok(None);

@@ -28,16 +28,22 @@ pub(super) fn is_cheap(node: &Array) -> bool {
 
 /// As `is_cheap`, once what it repeats many times has been stored, as it will be if it is costly.
 pub(super) fn is_cheap_but_for_repeats(node: &Array) -> bool {
-    let repeated = |node: &Array| match node.expr().as_deref() {
-        Some(Expr::View(source, _)) if node.len() >= 8 * source.len() => Some(source.clone()),
-        _ => None,
-    };
     is_cheap(node) || {
-        let stored: Vec<_> =
-            walk(std::slice::from_ref(node), Edges::Inputs).iter().filter_map(repeated).collect();
+        let stored: Vec<_> = walk(std::slice::from_ref(node), Edges::Inputs)
+            .iter()
+            .filter_map(repeated_source)
+            .collect();
         Prices { stored: &stored, load: LOAD_COST, awaited_load: LOAD_COST }
             .spend(node, CHEAP_COST)
             .is_some()
+    }
+}
+
+/// Of a view that has each element many times over.
+fn repeated_source(node: &Array) -> Option<Array> {
+    match &*node.expr()? {
+        Expr::View(source, _) if node.len() >= 8 * source.len() => Some(source.clone()),
+        _ => None,
     }
 }
 
@@ -114,7 +120,7 @@ impl Prices<'_> {
         match &*expr {
             Expr::Const(..) => Some(budget),
             Expr::Map(op, inputs) => all(inputs, prices, budget.checked_sub(op.cost)?),
-            Expr::View(source, _) if node.len() >= 8 * source.len() => {
+            Expr::View(..) if repeated_source(node).is_some() => {
                 // Where its source costs more, that is stored first.
                 all(&expr.inputs(), &cached, budget).or_else(|| budget.checked_sub(LOAD_COST))
             }
