@@ -35,6 +35,8 @@ check_on_device([
 "r = list(sparse(P(X)), sparse(P(0 * X)), sparse(P(S)), full(P(X)), full(P(S(1:30, 1:20))), full(P(Z(1:30, 1:20))''))"
 "[i, v, mn] = spget(P(S)); [j, u] = spget(2 * P(Z)''); r = list(i, v, mn, j, u)"
 "s = P(S); r = list(sum(s), sum(s, 1), sum(s'', ""c""), sum(s, 2), diag(s), diag(P(Z)''), diag(P(sparse([0 1; 1 0]))))"
+"d = diag(-2 * P(Z)''); s = sum(-3 * P(S), 2); r = list(full(d), 1 ./ full(s), full(diag(P(S))''), nnz(d), d'' * ones(size(d, 1), 2), sum(s))"
+"r = list(full(diag(P(sparse([1 %i 0; 0 2 0])))), full(diag(P(sparse([1 0; 0 0; 0 3])))), 1 ./ full(sum(P(sparse([1 -1; 2 3])), 2)))"
 "r = sparse(P(ij * 999 + 7), P(w), [400000, 70000])"
 ], 0);
 check_in_single("r = full(sparse(ij, P(w)))", 0);
@@ -45,6 +47,10 @@ code = "r = full(sparse(I, W))";
 execstr(code); first = gpuGet(r); execstr(code);
 assert_checkequal(gpuGet(r), first);
 assert_checktrue(cost_of(code).downloaded < 50000);
+
+resident = gpuArray(S);
+cost = cost_of("gpuSync(full(diag(resident)))");
+assert_checkequal([cost.launches, cost.downloaded], [1 0]);
 
 // Everything else is Scilab's to answer.
 T = sparse([1 0 2; 0 0 0; 3 4 0; 0 0 5]); C = T + %i * sparse([2, 2], 1, [4, 3]); E = sparse([], [], [2, 3]);

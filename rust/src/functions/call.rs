@@ -21,7 +21,7 @@ pub trait Resource: Any {
     fn shape(&self) -> Shape;
     fn bytes(&self) -> usize;
     /// Its line in a display.
-    fn describe(&self) -> String;
+    fn describe(&self) -> Result<String>;
     /// What `gpuGet` gives.
     fn fetch(&self) -> Result<Output>;
 }

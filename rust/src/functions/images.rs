@@ -31,8 +31,8 @@ impl Resource for ImageValue {
         self.image.form.bytes()
     }
 
-    fn describe(&self) -> String {
-        format!("{} GPU image", self.shape)
+    fn describe(&self) -> Result<String> {
+        Ok(format!("{} GPU image", self.shape))
     }
 
     fn fetch(&self) -> Result<Output> {

@@ -41,13 +41,13 @@ impl Resource for KernelValue {
         0
     }
 
-    fn describe(&self) -> String {
+    fn describe(&self) -> Result<String> {
         let declared: Vec<_> = self.kernel.parameters.iter().map(|each| &*each.declared).collect();
-        format!("kernel {}({})", self.kernel.name(), declared.join(", "))
+        Ok(format!("kernel {}({})", self.kernel.name(), declared.join(", ")))
     }
 
     fn fetch(&self) -> Result<Output> {
-        Ok(Output::text(self.describe()))
+        self.describe().map(Output::text)
     }
 }
 
@@ -81,7 +81,7 @@ fn gpu_launch(call: &mut Call) -> Result<Outputs> {
     let count = FIRST + kernel.parameters.len();
     let written = kernel.parameters.iter().filter(|each| each.passing == Passing::Written).count();
     if call.args.len() != count {
-        return Err(Error::InputCount(format!("for {}, {count}", value.describe())));
+        return Err(Error::InputCount(format!("for {}, {count}", value.describe()?)));
     } else if call.outputs > written.max(1) {
         return Err(Error::OutputCount(written));
     }

@@ -153,7 +153,7 @@ fn is_equal(call: &mut Call) -> Result<Outputs> {
 /// A heading, and the corner of the matrix to show below it.
 fn describe(call: &mut Call) -> Result<Outputs> {
     if let Value::Resource(resource) = &call.args[0] {
-        return Output::text(resource.describe()).only();
+        return Output::text(resource.describe()?).only();
     }
     let array = call.array(0)?;
     let shape = array.shape();

@@ -44,7 +44,7 @@ fn find(call: &mut Call) -> Result<Outputs> {
 
 fn nnz(call: &mut Call) -> Result<Outputs> {
     if let Some(sparse) = call.resource::<Sparse>(0) {
-        return Output::count(sparse.entry_count()).only();
+        return Output::count(sparse.entry_count()?).only();
     }
     let array = call.array(0)?;
     match array.len() {

@@ -42,8 +42,8 @@ impl Resource for Selection {
         0
     }
 
-    fn describe(&self) -> String {
-        "a selection".into()
+    fn describe(&self) -> Result<String> {
+        Ok("a selection".into())
     }
 
     fn fetch(&self) -> Result<Output> {

@@ -7,7 +7,7 @@ use super::{Call, Function, Output, Outputs, Resource, Role, Value};
 use crate::array::concat::concatenate;
 use crate::array::reduce::{Along, accumulate};
 use crate::elem::{Elem, Scalar};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, require};
 use crate::graph::Array;
 use crate::linalg::sparse::Sparse;
 use crate::linalg::triplets::{Triplets, whole};
@@ -34,9 +34,9 @@ impl Resource for Sparse {
         self.stored_bytes()
     }
 
-    fn describe(&self) -> String {
-        let (shape, elem, count) = (self.shape(), self.elem().name(), self.entry_count());
-        format!("{shape} {elem} sparse GPU matrix, nnz = {count}")
+    fn describe(&self) -> Result<String> {
+        let (shape, elem, count) = (self.shape(), self.elem().name(), self.entry_count()?);
+        Ok(format!("{shape} {elem} sparse GPU matrix, nnz = {count}"))
     }
 
     fn fetch(&self) -> Result<Output> {
@@ -106,11 +106,12 @@ fn sized(call: &Call) -> Result<Rc<Sparse>> {
 }
 
 fn filled(call: &Call) -> Result<Rc<Sparse>> {
-    Some(sized(call)?).filter(|sparse| sparse.entry_count() > 0).ok_or(Error::Host)
+    let sparse = sized(call)?;
+    require(sparse.entry_count()? > 0).map(|()| sparse)
 }
 
 fn full(call: &mut Call) -> Result<Outputs> {
-    gpu(if is_sparse(call, 0) { sized(call)?.triplets()?.dense()? } else { call.array(0)? })
+    gpu(if is_sparse(call, 0) { sized(call)?.dense()? } else { call.array(0)? })
 }
 
 fn spget(call: &mut Call) -> Result<Outputs> {
@@ -136,12 +137,10 @@ pub(super) fn sum(call: &mut Call) -> Result<Outputs> {
         _ if call.args.len() > 2 => Err(Error::Host),
         Along::All => Output::Fetch(accumulate(&SUM, &sparse.values()?, Along::All)?).only(),
         Along::Axis(0) => sums_along(0, Shape::sparse(1, columns), sparse.triplets()?),
-        Along::Axis(1) if sparse.is_stored_by_rows() && columns <= sparse.entry_count() => {
-            let (shape, elem) = (Shape::column(columns)?, sparse.elem().real());
-            let sums = sparse.times(&Array::constant(sparse.device(), shape, Scalar::ONE, elem))?;
-            output(Sparse::from_ordered(Triplets::of_dense(&sums)?)?)
-        }
-        Along::Axis(1) => sums_along(1, Shape::sparse(rows, 1), sparse.triplets()?),
+        Along::Axis(1) => match sparse.row_sums()? {
+            Some(sums) => output(sums),
+            None => sums_along(1, Shape::sparse(rows, 1), sparse.triplets()?),
+        },
         Along::Axis(_) => Err(Error::Host),
     }
 }
@@ -152,7 +151,7 @@ pub(super) fn diag(call: &mut Call) -> Result<Outputs> {
     if call.args.len() > 1 || sparse.dims().contains(&1) {
         return Err(Error::Host);
     }
-    output(Sparse::from_ordered(sparse.triplets()?.diagonal()?)?)
+    output(sparse.diagonal()?)
 }
 
 fn size(call: &mut Call) -> Result<Outputs> {
@@ -204,7 +203,7 @@ pub(super) fn multiplication(call: &mut Call, k: usize) -> Result<Outputs> {
         return Err(Error::Host);
     }
     let sparse = operand(call, k, elem.is_single())?;
-    if sparse.shape().len() <= 1 || sparse.entry_count() == 0 {
+    if sparse.shape().len() <= 1 || sparse.entry_count()? == 0 {
         return Err(Error::Host);
     }
     let dense = match &call.args[1 - k] {

@@ -6,7 +6,7 @@ use crate::array::arrange::transpose;
 use crate::array::elementwise::{unary, with_number};
 use crate::array::host::Host;
 use crate::codegen::fixed::{Fixed, defines, fitting_group};
-use crate::elem::Elem;
+use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result};
 use crate::graph::{Array, Axis, Layout, Pick, evaluate_all};
 use crate::ops::functions::CONJ;
@@ -18,6 +18,7 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 const SOURCE: &[&str] = &[include_str!("sparse.cl")];
+const DIAGONAL: Fixed = Fixed("diagonal", &[include_str!("diagonal.cl")]);
 /// The entries that each work-item loads at once.
 const ENTRIES_PER_ITEM: usize = 4;
 /// The columns of a dense factor for which a work-group reuses its entries.
@@ -53,12 +54,21 @@ struct Sharing {
     pieces: usize,
 }
 
+/// The forms of one matrix. Each but the first that it has is made when it is needed.
+#[derive(Default)]
+struct Forms {
+    /// A stored column with its zeros, as sums and diagonals come. Most go straight to `full`.
+    dense: Option<Array>,
+    rows: OnceCell<Rows>,
+    /// For products, because scattering sums would not repeat exactly.
+    transpose: OnceCell<Rows>,
+}
+
 /// A sparse matrix, or its transpose or adjoint. Cloning shares the storage.
 #[derive(Clone)]
 pub struct Sparse {
-    rows: Rc<Rows>,
-    /// Made when a product first needs it, because scattering sums would not repeat exactly.
-    transpose: Rc<OnceCell<Rows>>,
+    shape: Shape,
+    forms: Rc<Forms>,
     transposed: bool,
     conjugated: bool,
     /// Multiplies every stored value.
@@ -89,6 +99,17 @@ impl Rows {
             values,
             sharing: Sharing::new(&device, &pattern.starts)?.into(),
         })
+    }
+
+    fn from_ordered(triplets: Triplets) -> Result<Self> {
+        let Triplets { shape, places: [rows, columns], values } = triplets;
+        if values.len() == 0 {
+            let pattern = Pattern::new(shape.rows(), [&[]; 2]);
+            return Self::new(shape, &pattern, values);
+        }
+        evaluate_all(&[rows.clone(), columns.clone(), values.clone()])?;
+        let starts = counts_below(values.device(), &*rows.buffer()?, rows.len(), shape.rows() + 1)?;
+        Ok(Self { shape, starts, columns: columns.buffer()?, values, sharing: OnceCell::new() })
     }
 
     fn fetch(&self, table: &Buffer) -> Result<Vec<u32>> {
@@ -124,6 +145,17 @@ impl Rows {
             values = values.view(column.clone(), Layout::new(0, [axis]))?;
         }
         Self::new(Shape::sparse(self.shape.columns(), self.shape.rows()), &pattern, values)
+    }
+
+    fn diagonal(&self) -> Result<Array> {
+        let (device, elem) = (self.values.device(), self.values.elem());
+        let len = self.shape.rows().min(self.shape.columns());
+        let (values, found) = (self.values.buffer()?, device.alloc(len * elem.bytes())?);
+        let [a, b, c, d] = [&self.starts, &self.columns, &values, &found].map(Arg::Buffer);
+        let (kernel, range) =
+            (DIAGONAL.kernel(device, elem, &[])?, Range::covering(len, device.group_size()));
+        device.launch(&kernel, range, &[a, b, c, d, Arg::value(&(len as u32))])?;
+        Ok(Array::from_buffer(device, Shape::column(len)?, elem, found))
     }
 
     fn bytes(&self) -> usize {
@@ -182,58 +214,65 @@ impl Sparse {
 
     /// The places must all differ, and be in the order of the rows.
     pub fn from_ordered(triplets: Triplets) -> Result<Self> {
-        let Triplets { shape, places: [rows, columns], values } = triplets;
-        if values.len() == 0 {
-            let pattern = Pattern::new(shape.rows(), [&[]; 2]);
-            return Ok(Self::new(Rows::new(shape, &pattern, values)?));
-        }
-        evaluate_all(&[rows.clone(), columns.clone(), values.clone()])?;
-        let starts = counts_below(values.device(), &*rows.buffer()?, rows.len(), shape.rows() + 1)?;
-        let (columns, sharing) = (columns.buffer()?, OnceCell::new());
-        Ok(Self::new(Rows { shape, starts, columns, values, sharing }))
+        Rows::from_ordered(triplets).map(Self::new)
     }
 
     fn new(rows: Rows) -> Self {
-        Self {
-            rows: Rc::new(rows),
-            transpose: Rc::default(),
-            transposed: false,
-            conjugated: false,
-            factor: 1.0,
-        }
+        let shape = rows.shape.clone();
+        let forms = Rc::new(Forms { rows: rows.into(), ..Forms::default() });
+        Self { shape, forms, transposed: false, conjugated: false, factor: 1.0 }
+    }
+
+    /// A column made from its stored values, with their factor and conjugation.
+    fn with_column(&self, column: Array) -> Result<Self> {
+        column.buffer()?;
+        let (shape, conjugated) =
+            (Shape::sparse(column.len(), 1), self.conjugated && column.elem().is_complex());
+        let forms = Rc::new(Forms { dense: Some(column), ..Forms::default() });
+        Ok(Self { shape, forms, transposed: false, conjugated, factor: self.factor })
+    }
+
+    fn stored_values(&self) -> &Array {
+        let listed = self.forms.rows.get().map(|rows| &rows.values);
+        self.forms.dense.as_ref().or(listed).expect("it has some form")
+    }
+
+    fn rows(&self) -> Result<&Rows> {
+        made_once(&self.forms.rows, || {
+            Rows::from_ordered(Triplets::of_dense(self.stored_values())?)
+        })
     }
 
     pub fn in_precision(&self, precision: Elem) -> Result<Self> {
         if precision == self.elem().real() {
             return Ok(self.clone());
         }
-        let values = self.with_factor(self.rows.values.clone())?.cast(precision);
-        let rows = Rows::new(self.rows.shape.clone(), &self.rows.pattern()?, values)?;
+        let rows = self.rows()?;
+        let values = self.with_factor(rows.values.clone())?.cast(precision);
+        let rows = Rows::new(self.shape.clone(), &rows.pattern()?, values)?;
         Ok(Self { transposed: self.transposed, conjugated: self.conjugated, ..Self::new(rows) })
     }
 
     pub fn device(&self) -> &Rc<Device> {
-        self.rows.values.device()
+        self.stored_values().device()
     }
 
     pub fn elem(&self) -> Elem {
-        self.rows.values.elem()
+        self.stored_values().elem()
     }
 
     pub fn dims(&self) -> [usize; 2] {
-        [0, 1].map(|axis| self.rows.shape.dim(axis ^ usize::from(self.transposed)))
+        [0, 1].map(|axis| self.shape.dim(axis ^ usize::from(self.transposed)))
     }
 
-    pub fn entry_count(&self) -> usize {
-        self.rows.values.len()
-    }
-
-    pub fn is_stored_by_rows(&self) -> bool {
-        !self.transposed
+    pub fn entry_count(&self) -> Result<usize> {
+        Ok(self.rows()?.values.len())
     }
 
     pub fn stored_bytes(&self) -> usize {
-        self.rows.bytes() + self.transpose.get().map_or(0, Rows::bytes)
+        let Forms { dense, rows, transpose } = &*self.forms;
+        let listed = [rows, transpose].map(|form| form.get().map_or(0, Rows::bytes));
+        dense.as_ref().map_or(0, Array::bytes) + listed[0] + listed[1]
     }
 
     pub fn transposed(&self, conjugate: bool) -> Self {
@@ -253,23 +292,23 @@ impl Sparse {
 
     /// The one-based rows of the entries followed by their columns, and their values.
     pub fn entries(&self) -> Result<(Vec<f64>, Array)> {
-        let pattern = self.rows.pattern()?;
+        let pattern = self.rows()?.pattern()?;
         let places = pattern.row_of_each().chain(pattern.columns.iter().copied());
         let mut places: Vec<_> = places.map(|place| f64::from(place + 1)).collect();
         if self.transposed {
-            places.rotate_left(self.entry_count());
+            places.rotate_left(pattern.columns.len());
         }
         Ok((places, self.values()?))
     }
 
     pub fn values(&self) -> Result<Array> {
-        let values = self.with_factor(self.rows.values.clone())?;
+        let values = self.with_factor(self.rows()?.values.clone())?;
         if self.conjugated { unary(&CONJ, &values) } else { Ok(values) }
     }
 
     /// The entries, in no particular order.
     pub fn triplets(&self) -> Result<Triplets> {
-        let ([rows, columns], mut places) = (self.dims(), self.rows.places()?);
+        let ([rows, columns], mut places) = (self.dims(), self.rows()?.places()?);
         places.rotate_left(self.transposed.into());
         Ok(Triplets { shape: Shape::sparse(rows, columns), places, values: self.values()? })
     }
@@ -277,6 +316,33 @@ impl Sparse {
     /// The entries in the order of the rows.
     pub fn ordered_triplets(&self) -> Result<Triplets> {
         if self.transposed { self.triplets()?.summed() } else { self.triplets() }
+    }
+
+    pub fn dense(&self) -> Result<Array> {
+        match self.forms.dense.as_ref().filter(|_| self.factor == 1.0 && !self.conjugated) {
+            Some(column) => Ok(column.reshape(Shape::new(&self.dims())?)),
+            None => self.triplets()?.dense(),
+        }
+    }
+
+    /// The main diagonal, as a column.
+    pub fn diagonal(&self) -> Result<Self> {
+        self.with_column(self.rows()?.diagonal()?.narrow())
+    }
+
+    /// The sum of each row, where a product gives that for less than sorting the entries would.
+    pub fn row_sums(&self) -> Result<Option<Self>> {
+        let (rows, columns) = (self.rows()?, self.shape.columns());
+        if self.transposed || columns > rows.values.len() {
+            return Ok(None);
+        }
+        let ones = Array::constant(
+            self.device(),
+            Shape::column(columns)?,
+            Scalar::ONE,
+            self.elem().real(),
+        );
+        self.with_column(rows.times(&ones, false)?).map(Some)
     }
 
     /// `self * x`.
@@ -287,8 +353,8 @@ impl Sparse {
             return Err(Error::DIMENSIONS);
         }
         let rows = match self.transposed {
-            true => made_once(&self.transpose, || self.rows.transposed())?,
-            false => &*self.rows,
+            true => made_once(&self.forms.transpose, || self.rows()?.transposed())?,
+            false => self.rows()?,
         };
         self.with_factor(rows.times(x, self.conjugated)?)
     }

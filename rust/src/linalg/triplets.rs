@@ -6,7 +6,7 @@ use crate::elem::{Elem, Scalar};
 use crate::error::Result;
 use crate::graph::{Array, Axis, Layout, Pick};
 use crate::ops::Op;
-use crate::ops::operators::{DIVIDE, EQUAL, SELECT, SUBTRACT};
+use crate::ops::operators::{DIVIDE, SUBTRACT};
 use crate::order::runs::sums_by_key;
 use crate::order::sort::take;
 use crate::shape::Shape;
@@ -41,23 +41,15 @@ impl Triplets {
 
     /// One entry for each place whose values do not add up to zero, in the order of the rows.
     pub fn summed(self) -> Result<Self> {
-        let Self { shape, places: [rows, columns], values } = &self;
-        if values.len() == 0 {
+        if self.values.len() == 0 {
             return Ok(self);
         }
-        let key = if u32::try_from(shape.len()).is_ok() { Elem::U32 } else { Elem::U64 };
-        let keys = linear(&rows.cast(key), shape.columns(), columns, 0)?;
-        let [keys, sums] = sums_by_key(&keys, shape.len(), values)?;
-        Self::of_nonzero(shape.clone(), &sums, |kept| take(&keys, kept))
-    }
-
-    /// The main diagonal, as a column. Its entries must be in order.
-    pub fn diagonal(&self) -> Result<Self> {
         let Self { shape, places: [rows, columns], values } = self;
-        let kept = Array::map(&EQUAL, &[rows, columns])?;
-        let values = Array::map(&SELECT, &[&kept, values, &values.scalar_like(Scalar::ZERO)])?;
-        let column = Shape::sparse(shape.rows().min(shape.columns()), 1);
-        Self::of_nonzero(column, &values.narrow(), |kept| take(rows, kept))
+        let key = if u32::try_from(shape.len()).is_ok() { Elem::U32 } else { Elem::U64 };
+        let keys = linear(&rows.cast(key), shape.columns(), &columns, 0)?;
+        drop([rows, columns]);
+        let [keys, sums] = sums_by_key(keys, shape.len(), values)?;
+        Self::of_nonzero(shape, &sums, |kept| take(&keys, kept))
     }
 
     /// `keys` turns one-based positions among the values into places counted along the rows.

@@ -13,12 +13,15 @@ const SOURCE: &[&str] = &[include_str!("runs.cl")];
 
 /// Takes a column of unsigned keys below `bound`, and as many floats. Gives the keys in rising order, and
 /// beside the last of each run the sum of its values; beside the others, zero.
-pub fn sums_by_key(keys: &Array, bound: usize, values: &Array) -> Result<[Array; 2]> {
-    let (device, len, input) = (keys.device(), keys.len(), values.buffer()?);
-    let Sorted { values: keys, places } = match radix::suits(device) {
-        true => radix::sort_keys(keys, bound)?,
-        false => sort(keys, Along::All, Direction::Rising, true)?,
+pub fn sums_by_key(keys: Array, bound: usize, values: Array) -> Result<[Array; 2]> {
+    let Sorted { values: sorted_keys, places } = match radix::suits(keys.device()) {
+        true => radix::sort_keys(&keys, bound)?,
+        false => sort(&keys, Along::All, Direction::Rising, true)?,
     };
+    // The unsorted keys go before the values are computed.
+    drop(keys);
+    let keys = sorted_keys;
+    let (device, len, input) = (keys.device(), keys.len(), values.buffer()?);
     let (sorted, origins) = (keys.buffer()?, places.expect("asked for").buffer()?);
     let elem = values.elem();
     let group = fitting_group(device, device.group_size(), elem.bytes() + keys.elem().bytes());
