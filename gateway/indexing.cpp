@@ -13,6 +13,8 @@ using Type = types::InternalType;
 
 // Beyond this, uploading the matrix costs more than Scilab's indexing does.
 constexpr int MAX_LEN_PER_INDEX = 32;
+// Scilab takes a part of a smaller matrix soon enough.
+constexpr int MIN_COPIED_LEN = 1 << 12;
 
 void add_indices(Arguments& arguments, const types::typed_list& indices, Type* matrix, int references) {
     const int count = static_cast<int>(indices.size());
@@ -68,6 +70,18 @@ Type* index_on_device(Type* regular, const types::typed_list& indices, Type* val
     arguments.add(regular, value ? -1 : 0);
     Values result;
     return call_core(value ? insertion : extraction, arguments, 1, result) == scigpu::Status::Done ? result.release_one() : nullptr;
+}
+
+Type* copy_part(Type* regular, const types::typed_list& indices) {
+    static const Entry& extraction = hook(L"regular extraction");
+    const auto is_number = [](Type* index) { return index->isDouble() && index->getAs<types::Double>()->getSize() == 1; };
+    const bool is_large = regular->isDouble() && regular->getAs<types::Double>()->getSize() >= MIN_COPIED_LEN;
+    if (!is_large || std::all_of(indices.begin(), indices.end(), is_number) || std::any_of(indices.begin(), indices.end(), GpuValue::from)) return nullptr;
+    Arguments arguments;
+    add_indices(arguments, indices, regular, -1);
+    arguments.add(regular, -1);
+    Values result;
+    return call_core(extraction, arguments, 1, result) == scigpu::Status::Done ? result.release_one() : nullptr;
 }
 
 Type* insert_into_nothing(const types::typed_list& indices, GpuValue* value) {

@@ -103,15 +103,16 @@ struct IndexHook {
     static inline Result* (*original)(Class*, typed_list*, Rest...) = nullptr;
 
     static Result* call(Class* self, typed_list* indices, Rest... rest) {
-        if (Type* result = GpuValue::any_alive() ? on_device(self, *indices, rest...) : nullptr) return static_cast<Result*>(result);
+        if (Type* result = GpuValue::any_alive() ? by_core(self, *indices, rest...) : nullptr) return static_cast<Result*>(result);
         return with_regular_indices(indices, [&](typed_list* regular) { return original(self, regular, rest...); });
     }
 
-    static Type* on_device(Class* self, const typed_list& indices, Rest... rest) {
-        if constexpr (sizeof...(Rest) > 0 || std::is_same_v<Result, Type>) {
-            return guarded([&] { return index_on_device(self, indices, rest...); });
-        }
-        return nullptr;
+    static Type* by_core(Class* self, const typed_list& indices, Rest... rest) {
+        constexpr bool extracts = std::is_same_v<Result, Type>;
+        return guarded([&] {
+            Type* result = extracts || sizeof...(Rest) > 0 ? index_on_device(self, indices, rest...) : nullptr;
+            return extracts && !result ? copy_part(self, indices) : result;
+        });
     }
 
     static void install(Class* sample, const char* name) { override_method(sample, Method, name, call, original); }

@@ -17,11 +17,21 @@ lines = ["ones(n, 1) * row"; "X - repmat(row, n, 1) / 3"; "0.1 * eye(40, 30) + 2
          "ones(n, 1) * mlist(""keeper"")"; "ones(n, 1)" + strcat(repmat(" + 1", 1, 100)); "ones(n, 1) ./ zeros(n, 1)"
          "repmat(X, 7, 3)"; "repmat(row, [9 * n, 1])"; "repmat(column, 1, 30)''"; "repmat(X'', 5, 2) - 1"; "ones(9 * n, 1) * row"
          "column * ones(1, 30)"; "0.5 * ones(200, 200)"; "1 ./ (ones(9 * n, 1) * [-0 1])"; "ones(n, 1) * ones(1, 9)"];
+// So are large parts of them, which the core copies.
+Y = matrix(cos(1:90000), 300, 300); long = Y(:)'; picks = ceil(300 * abs(column));
+lines = [lines; "X(:, 2)"; "X(:)"; "X(2:$, [3 1])"; "X($:-1:1, :)"; "Y(2:$-1, 3:2:$)"; "Y(picks, 7)"; "Y(7, picks)"; "Y(picks'', picks(1:40))"
+         "Y(picks)"; "Y(picks'')"; "Y(5:9000)"; "long(picks)"; "long(:)"; "long(3:3:$)"; "long(:, :)"; "column(picks'')"; "column(2:$)"
+         "long(matrix(picks, 50, -1))"; "column(matrix(picks, 50, -1))"; "Y(matrix(picks, 50, 2, -1))"; "Y(picks + 0.5, 1)"; "Y(1.5:$, :)"
+         "long(1:8999.9999999999982)"; "Y(:, :, 1)"; "Y(Y > -0.9)"; "Y(int16(picks), 2)"; "Y(:, $)"; "Y(:, $ - (0:20))"; "Y(5:4, :)"; "Y([], :)"
+         "(Y + %i * (Y > 2))(:)"; "matrix(Y, 30, 10, -1)(:, :)"; "Y(:, int8(1):int8(50))"];
 wanted = list();
 for line = lines', wanted($+1) = evstr("list(" + line + ")"); end
 alive = gpuArray([1 2]);
 for k = 1:size(lines, 1)
     assert_checktrue(isequal(evstr("list(" + lines(k) + ")"), wanted(k)));
+end
+for outside = ["Y(:, 1:301)", "Y(0:299, :)", "Y(picks - 1, 1)", "long([picks; 90001])", "Y(picks * %nan, 1)"]
+    check_error(outside, "nvalid index");
 end
 check_error("ones(n, 1) * error(""stop"")", "stop");
 check_error("ones(n, 2) + ones(n + 1, 2) + error(""too late"")", "dimensions");
@@ -68,6 +78,26 @@ check_anywhere("r = P(X) + ones(n, 1) * row + %s");
 check_on_device("r = int32(P(X)) + 2.6 * ones(n, 3)");
 // Regular doubles are combined before they are rounded.
 assert_checkequal(gpuGet(gpuZeros(n, 1, "single") + (1e9 * ones(n, 1) - repmat(1e9 + 1, n, 1))), -ones(n, 1));
+
+// Of a large operand whose slices along a dimension are all the same, one is sent.
+slab = matrix(sin(1:1100), 100, 1, 11);
+makers = ["ones(40000, 1) * row"; "column * ones(1, 9)"; "repmat(slab, 1, 70)"; "repmat(slab(:, 1, 1), [1 30 30])"; "ones(40000, 1) * (row + %i)"
+          "repmat(column > 0, 1, 99)"; "repmat(int8(1:33)'', 1, 1001)"; "ones(40000, 1) * [%nan 0 1]"];
+for maker = makers'
+    execstr("R = " + maker);
+    check_on_device("r = P(R) - R .* R(1) + R");
+    assert_checktrue(cost_of("gpuSync(gpuArray(2) * R)").uploaded <= 8 * (n + 1));
+    // One element spoils that, wherever it is.
+    for k = [1, 2, 32769, 32770, size(R, "*") - [1 0]]
+        spoilt = R; spoilt(k) = ~R(k);
+        assert_checktrue(t_difference(gpuGet(gpuArray(spoilt) == spoilt), spoilt == spoilt, 0) == "");
+    end
+end
+R = ones(40000, 1) * (row + %i); R($) = 0.1;
+check_on_device("r = P(1) + R");
+check_in_single("R = column * ones(1, 9); r = P(R) + R");
+R = zeros(40000, 3); R(777, 2) = -0;
+check_on_device("r = P(1) ./ R");
 
 // The last GPU value goes while one is deferred.
 clear alive G cell_of_both

@@ -3,6 +3,7 @@
 //! Scilab keeps a boolean in an `int`, and real and imaginary parts apart. Each transfer converts
 //! as it copies, on several threads.
 
+use super::arrange::broadcast;
 use super::elementwise::with_number;
 use crate::elem::{Elem, Scalar};
 use crate::error::Result;
@@ -81,9 +82,11 @@ impl Host<'_> {
         if values[values.len() - 1] != first + step * (values.len() - 1) as f64 {
             return None;
         }
-        // Without an early exit this compiles to vector instructions.
-        let even =
-            values.iter().zip(&values[1..]).fold(true, |even, (a, b)| even & (b - a == step));
+        // Without an early exit this compiles to vector instructions. The bits tell a negative zero.
+        let even = values
+            .iter()
+            .zip(&values[1..])
+            .fold(true, |even, (a, b)| even & ((a + step).to_bits() == b.to_bits()));
         even.then_some((first, step))
     }
 
@@ -125,25 +128,23 @@ impl Host<'_> {
         Ok(Array::from_buffer(device, self.shape.clone(), elem, buffer))
     }
 
-    /// As `upload`, but a scalar, `zeros(m, n)`, `ones(m, n)` or a long range becomes part of the kernel.
+    /// As `upload`, but a scalar, `zeros(m, n)`, `ones(m, n)` or a long range becomes part of the kernel,
+    /// and what is repeated is sent once.
     pub fn operand(&self, device: &Rc<Device>, single: bool) -> Result<Array> {
         super::lasting::operand(self, device, single, || self.new_operand(device, single))
     }
 
     fn new_operand(&self, device: &Rc<Device>, single: bool) -> Result<Array> {
-        let uniform = |bytes: &[u8], size: usize| {
-            bytes.len() <= size || bytes[size..] == bytes[..bytes.len() - size]
-        };
-        if self.len() > 0
-            && uniform(self.real, host_bytes(self.elem))
-            && uniform(cast_slice(self.imag), 8)
-        {
+        if self.len() > 0 && self.is_uniform() {
             return Ok(Array::constant(
                 device,
                 self.shape.clone(),
                 self.get(0),
                 self.device_elem(single),
             ));
+        }
+        if let Some(slice) = self.with_repeated(|slice| slice.new_operand(device, single)) {
+            return broadcast(&slice?, &self.shape);
         }
         // Whole numbers are the same however they are added up.
         let is_exact = |x: f64| {

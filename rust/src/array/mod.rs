@@ -5,6 +5,7 @@
 
 pub mod arrange;
 pub mod concat;
+pub mod copies;
 pub mod delete;
 pub mod elementwise;
 pub mod extract;
@@ -13,5 +14,5 @@ pub mod insert;
 pub mod lasting;
 pub mod norm;
 pub mod reduce;
+mod repeats;
 pub mod subscript;
-pub mod tiling;

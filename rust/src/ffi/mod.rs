@@ -118,7 +118,8 @@ pub unsafe extern "C" fn scigpu_call(
             values.push(unsafe { argument.value(session, function) }?);
         }
         let results = session.run(function, &values, outputs.max(1))?;
-        let delivered = results.iter().try_for_each(|result| sink.deliver(session, result));
+        let delivered =
+            results.iter().try_for_each(|result| sink.deliver(session, &values, result));
         delivered.map_err(|error| session.explain(error, &values))
     });
     session.0.end_call();

@@ -4,7 +4,7 @@ use super::Text;
 use crate::array::host::{HostSpace, download, host_bytes};
 use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result};
-use crate::functions::{Output, Session};
+use crate::functions::{Output, Session, Value};
 use crate::shape::Shape;
 use smallvec::SmallVec;
 use std::ffi::c_void;
@@ -58,7 +58,12 @@ fn dims_of(shape: &Shape) -> SmallVec<[i32; 4]> {
 }
 
 impl Sink {
-    pub(super) fn deliver(&self, session: &mut Session, output: &Output) -> Result<()> {
+    pub(super) fn deliver(
+        &self,
+        session: &mut Session,
+        args: &[Value],
+        output: &Output,
+    ) -> Result<()> {
         match output {
             Output::Gpu(array) => {
                 let id = session.hold_matrix(array)?;
@@ -74,7 +79,9 @@ impl Sink {
                     resource.bytes(),
                 )
             }
-            Output::Fetch(array) if array.len() == 0 => self.deliver(session, &Output::empty()),
+            Output::Fetch(array) if array.len() == 0 => {
+                self.deliver(session, args, &Output::empty())
+            }
             Output::Fetch(array) => download(array, |elem| self.allocate(array.shape(), elem)),
             Output::Scalar(value, elem) => {
                 let HostSpace { real, imag } = self.allocate(&Shape::scalar(), *elem)?;
@@ -97,12 +104,19 @@ impl Sink {
                 tiling.fill(self.allocate(&tiling.shape, Elem::F64)?.real);
                 Ok(())
             }
+            Output::Part(part) => {
+                let Some(Value::Host(source)) = args.last() else {
+                    unreachable!("a part is of a regular matrix")
+                };
+                part.fill(source, self.allocate(&part.shape, Elem::F64)?.real);
+                Ok(())
+            }
             Output::Print(text) => {
                 (self.print)(self.context, text.as_str().into());
                 Ok(())
             }
             Output::Sparse(shape, parts) => {
-                parts.iter().try_for_each(|part| self.deliver(session, part))?;
+                parts.iter().try_for_each(|part| self.deliver(session, args, part))?;
                 pushed((self.sparse)(self.context, shape.rows() as i32, shape.columns() as i32))
             }
             Output::Text(lines) => {
@@ -110,7 +124,7 @@ impl Sink {
                 pushed((self.texts)(self.context, texts.as_ptr(), texts.len()))
             }
             Output::Records(names, rows) => {
-                rows.iter().flatten().try_for_each(|value| self.deliver(session, value))?;
+                rows.iter().flatten().try_for_each(|value| self.deliver(session, args, value))?;
                 let names: Vec<Text> = names.iter().map(|&name| name.into()).collect();
                 pushed((self.records)(self.context, names.as_ptr(), names.len(), rows.len()))
             }

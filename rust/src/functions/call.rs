@@ -1,9 +1,9 @@
 //! The arguments and results of one call.
 
 use super::{Function, Session};
+use crate::array::copies::{Part, Tiling};
 use crate::array::host::{self, Host};
 use crate::array::reduce::Along;
-use crate::array::tiling::Tiling;
 use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result};
 use crate::graph::Array;
@@ -57,6 +57,8 @@ pub enum Output {
     Scalar(Scalar, Elem),
     Numbers(Shape, Vec<f64>),
     Tiled(Box<Tiling>),
+    /// Of the last argument.
+    Part(Box<Part>),
     /// A regular sparse matrix, from the `[row, column]` of each entry and a column of their values.
     Sparse(Shape, Box<[Output; 2]>),
     /// A column of strings.

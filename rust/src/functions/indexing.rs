@@ -2,12 +2,13 @@
 
 use super::call::gpu;
 use super::{Call, Function, MANY, Output, Outputs, Value, selections};
+use crate::array::copies::Part;
 use crate::array::delete::delete;
 use crate::array::extract::extract;
 use crate::array::insert::insert;
 use crate::array::subscript::Written;
 use crate::elem::Elem;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, require};
 use crate::notice;
 use crate::order::classes;
 use crate::runtime::{Attachment, Device};
@@ -21,6 +22,7 @@ const LARGE_BYTES: usize = 1 << 20;
 pub fn rows() -> Vec<Function> {
     vec![
         Function::hook("extraction", 1..=MANY, extraction),
+        Function::hook("regular extraction", 2..=MANY, regular_extraction),
         Function::hook("selection", 2..=2, selection),
         Function::hook("insertion", 3..=MANY, insertion),
     ]
@@ -62,6 +64,17 @@ fn note_single_element(device: &Device) {
                 .into(),
         );
     }
+}
+
+fn regular_extraction(call: &mut Call) -> Result<Outputs> {
+    let Some((Value::Host(source), indices)) = call.args.split_last() else {
+        return Err(Error::Host);
+    };
+    // How Scilab rounds within a range is its own affair.
+    let is_rounded = |index: &Value| matches!(index, Value::Range { start, step, end } if [start, step, end].iter().any(|x| x.fract() != 0.0));
+    require(!indices.iter().any(is_rounded))?;
+    let part = written(indices).ok().and_then(|indices| Part::new(source, &indices));
+    Output::Part(Box::new(part.ok_or(Error::Host)?)).only()
 }
 
 /// An extraction that only the core will read.
