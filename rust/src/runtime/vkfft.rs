@@ -23,8 +23,10 @@ const MALLOC_FAILED: c_int = 1;
 const UNSUPPORTED: std::ops::RangeInclusive<c_int> = 3001..=3005;
 /// A CPU offers megabytes of local memory and huge groups. With these limits it gets the kernels
 /// that a GPU would.
-const MAX_LOCAL_BYTES: u64 = 64 << 10;
+const MAX_LOCAL_BYTES: usize = 64 << 10;
 const MAX_GROUP: usize = 1024;
+/// A longer transform needs fewer passes with more local memory than NVIDIA reports.
+const SHORT_LEN: u64 = 2048;
 
 /// The transform along the middle dimensions of an array of `inner` x `lens` x `batch`.
 #[repr(C)]
@@ -67,8 +69,11 @@ pub struct Plan {
 
 impl Plan {
     pub fn new(device: &Device, problem: &Problem) -> Result<Self> {
+        let is_long = problem.lens.iter().any(|&len| len > SHORT_LEN);
+        let roomy = is_long.then(|| device.unreported_local_bytes()).flatten();
         let mut planner = Planner {
             device,
+            local_bytes: roomy.unwrap_or(MAX_LOCAL_BYTES.min(device.info.local_bytes)),
             tables: Vec::new(),
             scratch: None,
             plan: Self::default(),
@@ -132,6 +137,7 @@ impl Step {
 
 struct Planner<'a> {
     device: &'a Device,
+    local_bytes: usize,
     tables: Vec<Rc<Buffer>>,
     /// Set once launches are recorded; before that they fill tables, and run at once.
     scratch: Option<usize>,
@@ -207,7 +213,7 @@ unsafe extern "C" fn device_info(state: State, name: u32, len: usize, value: *mu
             call!(clGetDeviceInfo(planner.device.info.id, name, len, value, null_mut()))?;
             let (bytes, items) = (value.cast::<u64>(), value.cast::<usize>());
             match name {
-                CL_DEVICE_LOCAL_MEM_SIZE => *bytes = MAX_LOCAL_BYTES.min(*bytes),
+                CL_DEVICE_LOCAL_MEM_SIZE => *bytes = planner.local_bytes as u64,
                 CL_DEVICE_MAX_WORK_GROUP_SIZE => *items = MAX_GROUP.min(*items),
                 _ => {}
             }

@@ -110,9 +110,9 @@ impl Axes {
         if !smooth || pass.inner > 1 || rows % 2 == 1 || rows == 2 {
             return None;
         }
-        // VkFFT keeps a long row in registers, and so spares a pass, only in a complex transform of
-        // a number of rows with small factors.
-        let is_wide = matches!(pass.lens, [_, 2048 | 4096, 1]);
+        // Long rows are read faster from aligned columns. VkFFT keeps one in registers, and so spares a
+        // pass, only in a complex transform of a number of rows with small factors.
+        let is_wide = pass.lens[1] >= 2048 && pass.lens[2] == 1;
         let aligned = (rows / 2 + 2..=rows * 9 / 16)
             .find(|&len| is_wide && len % 8 == 0 && is_smooth(len, 13));
         Some(aligned.unwrap_or(rows / 2 + 1))
