@@ -46,7 +46,7 @@ fn checked(operands: &[&Array], result: impl FnOnce() -> Result<Array>) -> Resul
         }
     }
     match faults {
-        Some(faults) => unless_where(&faults, result()?),
+        Some(faults) => gpu(unless_where(&faults, result()?)?),
         None => gpu(result()?),
     }
 }

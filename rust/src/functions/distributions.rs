@@ -1,6 +1,7 @@
 //! The normal distribution.
 
 use super::call::gpu;
+use super::elementwise::unless_where;
 use super::floats::reals;
 use super::{Call, Function, Output, Outputs};
 use crate::error::{Error, Result};
@@ -55,11 +56,8 @@ fn cdfnor(call: &mut Call) -> Result<Outputs> {
     if shape.rank() > 2 || arrays.iter().any(|array| array.shape() != shape) {
         return Err(Error::Host);
     }
-    let result = Array::map(op, &operands)?;
-    if Array::map(unfit, &operands)?.any_beside(&result)? {
-        return Err(Error::Host);
-    }
-    let mut outputs = gpu(result)?;
+    let mut outputs =
+        gpu(unless_where(&Array::map(unfit, &operands)?, Array::map(op, &operands)?)?)?;
     if call.outputs > 1 {
         outputs.push(Output::Gpu(Array::map(&BELOW, &[operands[1], operands[0], operands[2]])?));
     }

@@ -1,7 +1,7 @@
 //! Element-wise functions: a row for each in the table of operations, those with rules of their
 //! own for sizes, types or values, and the conversions.
 
-use super::call::gpu;
+use super::call::{gpu, real};
 use super::{Call, Function, Output, Outputs, Run};
 use crate::array::arrange::precision_of;
 use crate::array::elementwise::{binary, unary, with_number};
@@ -10,10 +10,10 @@ use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result, require};
 use crate::graph::Array;
 use crate::linalg::sparse::Sparse;
-use crate::ops::Op;
 use crate::ops::functions::*;
 use crate::ops::operators::{GREATER, MAX, MULTIPLY};
 use crate::ops::reductions::{ANY, SUM};
+use crate::ops::{Op, TurnsComplex};
 use smallvec::smallvec;
 use std::f64::consts::PI;
 
@@ -75,14 +75,24 @@ pub(super) fn refuse_where(condition: &Array) -> Result<()> {
 
 /// As `refuse_where`, before giving a result, whose operations must be harmless on any value. The
 /// same kernel computes it.
-pub(super) fn unless_where(condition: &Array, result: Array) -> Result<Outputs> {
+pub(super) fn unless_where(condition: &Array, result: Array) -> Result<Array> {
+    // The flag by which a kernel reports a complex value costs less than counting does.
+    static WATCHED: Op = Op {
+        real: "$0",
+        complex: "$0",
+        turns_complex: TurnsComplex::Where("$1 != 0"),
+        sign: |signs| signs[0],
+        ..Op::BINARY
+    };
     // Under a mask, both stay whole for an assignment under the same one.
-    if result.len() > 0 && condition.len() == result.len() && result.as_compact().is_none() {
-        require(!condition.any_beside(&result)?)?;
-    } else {
+    if result.len() == 0 || condition.len() != result.len() || result.as_compact().is_some() {
         refuse_where(condition)?;
+    } else if result.elem().is_float() && !result.elem().is_complex() {
+        return real(Array::map(&WATCHED, &[&result, &condition.cast(result.elem())])?);
+    } else {
+        require(!condition.any_beside(&result)?)?;
     }
-    gpu(result)
+    Ok(result)
 }
 
 /// Two operands of one size, or of which one is a scalar. Each function has its own words, and
@@ -116,7 +126,7 @@ fn apply_to_matrix(call: &mut Call) -> Result<Outputs> {
 
 fn apply_within(call: &mut Call, outside: &'static Op) -> Result<Outputs> {
     let (op, x) = (call.function.op.ok_or(Error::Host)?, call.array(0)?);
-    unless_where(&unary(outside, &x)?, unary(op, &x)?)
+    gpu(unless_where(&unary(outside, &x)?, unary(op, &x)?)?)
 }
 
 fn beta(call: &mut Call) -> Result<Outputs> {
@@ -124,7 +134,7 @@ fn beta(call: &mut Call) -> Result<Outputs> {
         return Err(Error::Host);
     }
     let [a, b] = equal_pair(call)?;
-    unless_where(&binary(&NOT_POSITIVE, &a, &b)?, binary(&BETA, &a, &b)?)
+    gpu(unless_where(&binary(&NOT_POSITIVE, &a, &b)?, binary(&BETA, &a, &b)?)?)
 }
 
 fn nth_root(call: &mut Call) -> Result<Outputs> {
@@ -134,7 +144,7 @@ fn nth_root(call: &mut Call) -> Result<Outputs> {
     }
     let root = binary(&ROOT, &x, &order)?;
     let always_real = order.as_constant().is_some_and(|n| n.parts().0.rem_euclid(2.0) == 1.0);
-    if always_real { gpu(root) } else { unless_where(&binary(&NO_REAL_ROOT, &x, &order)?, root) }
+    gpu(if always_real { root } else { unless_where(&binary(&NO_REAL_ROOT, &x, &order)?, root)? })
 }
 
 fn arctangent(call: &mut Call) -> Result<Array> {

@@ -131,7 +131,7 @@ impl Device {
     }
 
     pub fn finish(&self) -> Result<()> {
-        self.queue.finish()
+        self.queue.catch_up()
     }
 
     pub fn used_bytes(&self) -> usize {

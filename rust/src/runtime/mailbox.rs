@@ -99,7 +99,7 @@ impl Device {
     pub fn collect<T: bytemuck::Pod>(&self, mailbox: &Mailbox, len: usize) -> Result<Vec<T>> {
         match &mailbox.0 {
             Place::Device(buffer) => self.download(buffer, 0..len),
-            Place::Host(slot, _) => read(slot, len, || self.queue.wait_for_kernels()),
+            Place::Host(slot, _) => read(slot, len, || self.queue.catch_up()),
         }
     }
 

@@ -54,7 +54,7 @@ pub(super) struct Queue {
     brief_bytes: usize,
     /// How long to poll without sleeping. A CPU device needs the core itself.
     spin: Duration,
-    /// No kernel was launched since the last `finish`.
+    /// No command was given since the last `finish`.
     is_finished: Cell<bool>,
     launches_since_wait: Cell<usize>,
     /// The latest waits in a row that followed few launches.
@@ -91,6 +91,7 @@ impl Queue {
         // A library makes its OpenCL calls itself.
         relay::wait_until_idle();
         self.is_relayed.set(false);
+        self.is_finished.set(false);
         self.handle.0
     }
 
@@ -190,8 +191,8 @@ impl Queue {
         Ok(())
     }
 
-    /// As `finish`, but free if no kernel was launched since the last one.
-    pub fn wait_for_kernels(&self) -> Result<()> {
+    /// As `finish`, but free if no command was given since the last one.
+    pub fn catch_up(&self) -> Result<()> {
         if self.is_finished.get() { self.check_alive() } else { self.finish() }
     }
 
