@@ -110,4 +110,8 @@ check_anywhere("x = P(sin(1:50)); at = P([-3 0.5 2]" + [""; " + [0 0 %nan]"; " +
     "x(min(max(at + t, 1), 50) + 0 * abs(max(min(at, 1), 0))); end; t = 44; " + distance + "r = y");
 check_anywhere("x = P(sin(1:50)); at = P([-3 0.5 2]); for t = " + ["1:45"; "-(1:50)"] + ", " + distance + "end; r = y");
 check_anywhere("x = P(sin(1:50)); at = P([-3 0.5 2]); for t = 20:-1:" + ["4"; "3"] + ", r = x(at + t); end");
+// Parts of a matrix that is complex throughout are soon no longer looked at.
+z = gpuArray(exp(%i * (1:50)));
+assert_checktrue(cost_of("for t = 1:40, isreal(z(t:t + 2)); end").launches <= 8);
+check_on_device("z = P([exp(%i * (1:20)), 1:3" + ["]"; " + %i]"] + "); gpuSync(z); r = list(); for t = 1:22, r(t) = isreal(z(t:t + 1)); end");
 assert_checkequal(cost_of("s = zeros(at); for t = 1:9, s = floor(s / 2) + 8 * (x(s + 1) > 0); gpuSync(s); end").downloaded, 0);

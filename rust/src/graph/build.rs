@@ -114,7 +114,7 @@ impl Array {
     /// Drops the imaginary part if it proves to be all zero, as Scilab's extraction does.
     pub fn narrow(&self) -> Self {
         match self.as_constant() {
-            _ if !self.elem().is_complex() => self.clone(),
+            _ if !self.elem().is_complex() || self.is_surely_imaginary() => self.clone(),
             Some(value) if value.parts().1 == 0.0 => {
                 self.derive(Expr::Const(value, self.elem().real()))
             }

@@ -12,12 +12,21 @@ use super::node::{Array, Edges, Expr, walk};
 use crate::elem::{Elem, Scalar};
 use crate::error::Result;
 use crate::ops::operators::HAS_IMAGINARY_PART;
-use crate::ops::reductions::ANY;
+use crate::ops::reductions::{ALL, ANY};
 use crate::ops::{Few, Form, Op, Sign, TurnsComplex, Yields};
 use crate::shape::Shape;
+use std::cell::Cell;
 
 /// Elements looked at for an imaginary part before all of them are.
 const SAMPLE_LEN: usize = 1024;
+/// After looking at so many parts of one matrix, a look at all of it may spare the rest.
+const LOOKS_BEFORE_SURVEY: u32 = 6;
+
+#[derive(Default)]
+struct Imaginary {
+    looks: Cell<u32>,
+    is_everywhere: Cell<bool>,
+}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Guess {
@@ -172,6 +181,18 @@ impl Array {
         Ok(())
     }
 
+    /// Whether it is part of a matrix of which every element is known to have an imaginary part.
+    pub(super) fn is_surely_imaginary(&self) -> bool {
+        self.stored_whole().is_some_and(|whole| whole.memo::<Imaginary>().is_everywhere.get())
+    }
+
+    fn stored_whole(&self) -> Option<Self> {
+        match &*self.expr()? {
+            Expr::View(whole, _) if !whole.is_pending() => Some(whole.clone()),
+            _ => None,
+        }
+    }
+
     fn has_imaginary_part(&self) -> Result<bool> {
         let any = |values: &Self| -> Result<bool> {
             let imaginary = Self::map(&HAS_IMAGINARY_PART, &[values])?;
@@ -179,6 +200,14 @@ impl Array {
         };
         if !self.settled_elem()?.is_complex() {
             return Ok(false);
+        }
+        if let Some(whole) = self.stored_whole() {
+            let known = whole.memo::<Imaginary>();
+            known.looks.update(|looks| looks.saturating_add(1));
+            if known.looks.get() == LOOKS_BEFORE_SURVEY {
+                let everywhere = Self::map(&HAS_IMAGINARY_PART, &[&whole])?.fold_all(&ALL);
+                known.is_everywhere.set(everywhere.scalar()? == Scalar::ONE);
+            }
         }
         if self.len() > 64 * SAMPLE_LEN {
             let spread = Layout::strided(0, [(SAMPLE_LEN, (self.len() / SAMPLE_LEN) as i64)]);
