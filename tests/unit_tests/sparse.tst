@@ -37,6 +37,7 @@ check_on_device([
 "s = P(S); r = list(sum(s), sum(s, 1), sum(s'', ""c""), sum(s, 2), diag(s), diag(P(Z)''), diag(P(sparse([0 1; 1 0]))))"
 "d = diag(-2 * P(Z)''); s = sum(-3 * P(S), 2); r = list(full(d), 1 ./ full(s), full(diag(P(S))''), nnz(d), d'' * ones(size(d, 1), 2), sum(s))"
 "r = list(full(diag(P(sparse([1 %i 0; 0 2 0])))), full(diag(P(sparse([1 0; 0 0; 0 3])))), 1 ./ full(sum(P(sparse([1 -1; 2 3])), 2)))"
+"s = P(S); d = diag(s); x = full(d); x(1) = 5; [i, v] = spget(s); v(1) = 7; i(1) = 2; r = list(x, v, d, s)"
 "r = sparse(P(ij * 999 + 7), P(w), [400000, 70000])"
 ], 0);
 check_in_single("r = full(sparse(ij, P(w)))", 0);

@@ -8,7 +8,7 @@ use crate::array::host::Host;
 use crate::codegen::fixed::{Fixed, defines, fitting_group};
 use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result};
-use crate::graph::{Array, Axis, Layout, Pick, evaluate_all};
+use crate::graph::{Array, Axis, Held, Layout, Pick, evaluate_all};
 use crate::ops::functions::CONJ;
 use crate::ops::operators::{MULTIPLY, SUBTRACT};
 use crate::order::runs::counts_below;
@@ -41,8 +41,8 @@ struct Rows {
     shape: Shape,
     starts: Buffer,
     columns: Rc<Buffer>,
-    /// A stored column.
-    values: Array,
+    /// A stored column. The hold keeps a variable that shares it from writing in place.
+    values: Held,
     /// Made on the host, so not before a product needs it.
     sharing: OnceCell<Sharing>,
 }
@@ -58,7 +58,7 @@ struct Sharing {
 #[derive(Default)]
 struct Forms {
     /// A stored column with its zeros, as sums and diagonals come. Most go straight to `full`.
-    dense: Option<Array>,
+    dense: Option<Held>,
     rows: OnceCell<Rows>,
     /// For products, because scattering sums would not repeat exactly.
     transpose: OnceCell<Rows>,
@@ -96,7 +96,7 @@ impl Rows {
             shape,
             starts: device.upload(&pattern.starts)?,
             columns: Rc::new(device.upload(&pattern.columns)?),
-            values,
+            values: Held::new(values),
             sharing: Sharing::new(&device, &pattern.starts)?.into(),
         })
     }
@@ -109,7 +109,8 @@ impl Rows {
         }
         evaluate_all(&[rows.clone(), columns.clone(), values.clone()])?;
         let starts = counts_below(values.device(), &*rows.buffer()?, rows.len(), shape.rows() + 1)?;
-        Ok(Self { shape, starts, columns: columns.buffer()?, values, sharing: OnceCell::new() })
+        let (columns, values) = (columns.buffer()?, Held::new(values));
+        Ok(Self { shape, starts, columns, values, sharing: OnceCell::new() })
     }
 
     fn fetch(&self, table: &Buffer) -> Result<Vec<u32>> {
@@ -228,7 +229,7 @@ impl Sparse {
         column.buffer()?;
         let (shape, conjugated) =
             (Shape::sparse(column.len(), 1), self.conjugated && column.elem().is_complex());
-        let forms = Rc::new(Forms { dense: Some(column), ..Forms::default() });
+        let forms = Rc::new(Forms { dense: Some(Held::new(column)), ..Forms::default() });
         Ok(Self { shape, forms, transposed: false, conjugated, factor: self.factor })
     }
 
@@ -272,7 +273,7 @@ impl Sparse {
     pub fn stored_bytes(&self) -> usize {
         let Forms { dense, rows, transpose } = &*self.forms;
         let listed = [rows, transpose].map(|form| form.get().map_or(0, Rows::bytes));
-        dense.as_ref().map_or(0, Array::bytes) + listed[0] + listed[1]
+        dense.as_deref().map_or(0, Array::bytes) + listed[0] + listed[1]
     }
 
     pub fn transposed(&self, conjugate: bool) -> Self {

@@ -149,9 +149,10 @@ impl Pool {
 
     fn take_idle(&self, bytes: usize) -> Option<(Idle, usize)> {
         let mut idle = self.idle.borrow_mut();
-        // A looser fit keeps the pool smaller, but a matrix then takes more of the budget.
+        // A looser fit keeps the pool smaller, but a matrix then takes more of the budget. One of half
+        // the size gets its own, as the whole is usually soon wanted again.
         let is_plentiful = self.used.get() + 2 * bytes <= self.budget_bytes / 8;
-        let largest = size_class(bytes + if is_plentiful { bytes } else { bytes / 8 });
+        let largest = size_class(bytes + bytes / 8 * if is_plentiful { 7 } else { 1 });
         let key = *idle.range((bytes, 0)..=(largest, u64::MAX)).next()?.0;
         self.cached.set(self.cached.get() - key.0);
         Some((idle.remove(&key)?, key.0))
