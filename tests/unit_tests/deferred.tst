@@ -96,6 +96,10 @@ end
 R = ones(40000, 1) * (row + %i); R($) = 0.1;
 check_on_device("r = P(1) + R");
 check_in_single("R = column * ones(1, 9); r = P(R) + R");
+for k = [1, 32768 + (0:2), 99999]
+    R = -5e4:5e4; R(k) = 0.5;
+    check_on_device("r = P(1) + R", 0);
+end
 R = zeros(40000, 3); R(777, 2) = -0;
 check_on_device("r = P(1) ./ R");
 

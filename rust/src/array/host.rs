@@ -9,7 +9,7 @@ use crate::elem::{Elem, Scalar};
 use crate::error::Result;
 use crate::graph::Array;
 use crate::ops::operators::{ADD, MULTIPLY};
-use crate::runtime::{Buffer, Device, copy_past_cache, in_shares, prefault};
+use crate::runtime::{Buffer, Device, copy_past_cache, holds_in_shares, in_shares, prefault};
 use crate::shape::Shape;
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use std::rc::Rc;
@@ -23,6 +23,8 @@ const CACHED_BYTES: usize = 8 << 20;
 
 /// A range this long is computed where it is read, rather than sent.
 const PROGRESSION_LEN: usize = 4096;
+/// One thread checks this much of it.
+const PROGRESSION_SHARE: usize = 1 << 15;
 
 /// A regular matrix, borrowed from Scilab for one call.
 #[derive(Clone)]
@@ -82,12 +84,13 @@ impl Host<'_> {
         if values[values.len() - 1] != first + step * (values.len() - 1) as f64 {
             return None;
         }
-        // Without an early exit this compiles to vector instructions. The bits tell a negative zero.
-        let even = values
-            .iter()
-            .zip(&values[1..])
-            .fold(true, |even, (a, b)| even & ((a + step).to_bits() == b.to_bits()));
-        even.then_some((first, step))
+        let is_even = |share: usize| {
+            let run = &values[share * PROGRESSION_SHARE..];
+            let pairs = run.iter().zip(&run[1..]).take(PROGRESSION_SHARE);
+            // Without an early exit this compiles to vector instructions. The bits tell a negative zero.
+            pairs.fold(true, |even, (a, b)| even & ((a + step).to_bits() == b.to_bits()))
+        };
+        holds_in_shares(values.len().div_ceil(PROGRESSION_SHARE), is_even).then_some((first, step))
     }
 
     /// Copies it to the device. `single` applies to doubles only.

@@ -2,9 +2,8 @@
 //! grid do. Reading one through costs less than sending it, and kernels then read far less.
 
 use super::host::{Host, host_bytes};
-use crate::runtime::in_shares;
+use crate::runtime::holds_in_shares;
 use bytemuck::cast_slice;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// Sending a smaller matrix takes about as long as a launch.
 const LEAST_LEN: usize = 1 << 15;
@@ -56,16 +55,5 @@ fn repeats(bytes: &[u8], run: usize, block: usize) -> bool {
             from >= to || bytes[from..to] == bytes[from - run..to - run]
         })
     };
-    if bytes.len() <= run {
-        return true;
-    }
-    // Most data differ at once, and wake no thread.
-    let holds = AtomicBool::new(holds_in(0));
-    let later = if holds.load(Relaxed) { (bytes.len() - run - 1) / SHARE_BYTES } else { 0 };
-    in_shares(&mut vec![0; later], 1, |first, shares| {
-        if !(first..first + shares.len()).all(|share| holds.load(Relaxed) && holds_in(share + 1)) {
-            holds.store(false, Relaxed);
-        }
-    });
-    holds.into_inner()
+    holds_in_shares(bytes.len().saturating_sub(run).div_ceil(SHARE_BYTES), holds_in)
 }

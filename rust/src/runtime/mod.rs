@@ -41,5 +41,5 @@ pub use os::{copy_past_cache, prefault, return_freed_memory};
 pub use pool::Buffer;
 pub use queue::IS_INTERRUPTED;
 pub use signature::{Parameter, Passing};
-pub use threads::in_shares;
+pub use threads::{holds_in_shares, in_shares};
 pub use transfer::copying;

@@ -2,7 +2,7 @@
 
 use parking_lot::Mutex;
 use std::sync::LazyLock;
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 /// More threads than this only contend for memory.
@@ -44,6 +44,21 @@ pub fn in_shares(target: &mut [u8], share_bytes: usize, fill: impl Fn(usize, &mu
             std::hint::spin_loop();
         }
     });
+}
+
+/// Whether a test holds for each of so many shares. Most data fail in the first, and wake no thread.
+pub fn holds_in_shares(count: usize, test: impl Fn(usize) -> bool + Sync) -> bool {
+    let holds = AtomicBool::new(count == 0 || test(0));
+    if count > 1 && holds.load(Ordering::Relaxed) {
+        in_shares(&mut vec![0; count - 1], 1, |first, shares| {
+            if !(first + 1..=first + shares.len())
+                .all(|share| holds.load(Ordering::Relaxed) && test(share))
+            {
+                holds.store(false, Ordering::Relaxed);
+            }
+        });
+    }
+    holds.into_inner()
 }
 
 /// Keeps the helpers awake for a moment. Not for a device that runs on these same cores.
