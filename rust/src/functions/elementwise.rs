@@ -78,17 +78,18 @@ pub(super) fn refuse_where(condition: &Array) -> Result<()> {
 pub(super) fn unless_where(condition: &Array, result: Array) -> Result<Array> {
     // The flag by which a kernel reports a complex value costs less than counting does.
     static WATCHED: Op = Op {
-        real: "$0",
-        complex: "$0",
-        turns_complex: TurnsComplex::Where("$1 != 0"),
-        sign: |signs| signs[0],
+        conditional: true,
+        real: "$1",
+        complex: "$1",
+        turns_complex: TurnsComplex::Where("$0"),
+        sign: |signs| signs[1],
         ..Op::BINARY
     };
     // Under a mask, both stay whole for an assignment under the same one.
     if result.len() == 0 || condition.len() != result.len() || result.as_compact().is_some() {
         refuse_where(condition)?;
     } else if result.elem().is_float() && !result.elem().is_complex() {
-        return real(Array::map(&WATCHED, &[&result, &condition.cast(result.elem())])?);
+        return real(Array::map(&WATCHED, &[condition, &result])?);
     } else {
         require(!condition.any_beside(&result)?)?;
     }
