@@ -7,7 +7,6 @@
 #include "double.hxx"
 #include "implicitlist.hxx"
 #include "int.hxx"
-#include "lasting.hpp"
 #include "polynom.hxx"
 #include "scilabWrite.hxx"
 #include "sparse.hxx"
@@ -67,13 +66,23 @@ bool is_dollar(Type* value) { return value->isPoly() && value->getAs<types::Poly
 
 // A bound or the step of a range. Scilab's own evaluation of `$` would allocate two matrices.
 double range_part(Type* part, int extent) {
-    double number = is_dollar(part) ? 0 : NAN;
-    if (is_dollar(part)) {
+    double number = NAN;
+    if (is_dollar(part) && !part->getAs<types::Polynom>()->isComplex()) {
+        number = 0;
         types::SinglePoly* polynomial = part->getAs<types::Polynom>()->get(0);
         for (int k = polynomial->getSize(); k-- > 0;) number = number * extent + polynomial->get(k);
     }
     with_matrix(part, [&](Elem, auto* matrix) { number = static_cast<double>(matrix->get(0)); });
     return number;
+}
+
+std::shared_ptr<lasting::Entries> entries_of(types::Sparse* sparse) {
+    const size_t count = sparse->nonZeros();
+    auto made = std::make_shared<lasting::Entries>(
+        lasting::Entries{std::vector<int>(2 * count), std::vector<double>(count), std::vector<double>(sparse->isComplex() ? count : 0)});
+    sparse->outputRowCol(made->places.data());
+    sparse->outputValues(made->real.data(), made->imag.data());
+    return made;
 }
 
 // What the core's callbacks collect.
@@ -211,6 +220,7 @@ void Arguments::add(Type* value, int references) {
         argument.temporary = gpu->has_only(references);
         return;
     }
+    const auto lasts = [&] { return references >= 0 && value->getRef() > references; };
     if (value->isString() && value->getAs<types::String>()->isScalar()) {
         auto* utf8 = wide_string_to_UTF8(value->getAs<types::String>()->get(0));
         const std::string& text = *texts.emplace_back(std::make_unique<std::string>(take_string(utf8)));
@@ -219,10 +229,10 @@ void Arguments::add(Type* value, int references) {
     } else if (value->getType() == Type::ScilabSparse) {
         auto* sparse = value->getAs<types::Sparse>();
         const size_t count = argument.entries = sparse->nonZeros();
-        Entries& copy = entries.emplace_back(
-            Entries{std::vector<int>(2 * count), std::vector<double>(count), std::vector<double>(sparse->isComplex() ? count : 0)});
-        sparse->outputRowCol(copy.places.data());
-        sparse->outputValues(copy.real.data(), copy.imag.data());
+        argument.stamp = lasts() ? lasting::stamp(value, count) : 0;
+        std::shared_ptr<lasting::Entries> own, &kept = argument.stamp ? lasting::latest_entries() : own;
+        if (!kept) kept = entries_of(sparse);
+        const lasting::Entries& copy = *entries.emplace_back(kept);
         argument.kind = Kind::Sparse;
         argument.elem = sparse->isComplex() ? Elem::C64 : Elem::F64;
         argument.dims = sparse->getDimsArray();
@@ -235,8 +245,7 @@ void Arguments::add(Type* value, int references) {
         argument.elem = matrix->isComplex() ? Elem::C64 : elem;
         argument.rank = static_cast<size_t>(matrix->getDims());
         argument.dims = matrix->getDimsArray();
-        const bool lasts = references >= 0 && value->getRef() > references;
-        argument.stamp = lasts && matrix->getSize() > 1 ? lasting::stamp(value, static_cast<size_t>(matrix->getSize())) : 0;
+        argument.stamp = lasts() && matrix->getSize() > 1 ? lasting::stamp(value, static_cast<size_t>(matrix->getSize())) : 0;
         argument.real = matrix->get();
         argument.imag = reinterpret_cast<const double*>(matrix->getImg());
         if (argument.kind == Kind::Identity) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "internal.hxx"
+#include "lasting.hpp"
 #include "scigpu.h"
 #include "scilabexception.hxx"
 
@@ -112,13 +113,7 @@ public:
     Reused<scigpu::Argument> raw;
 
 private:
-    // Those of a sparse matrix.
-    struct Entries {
-        std::vector<int> places;
-        std::vector<double> real, imag;
-    };
-
-    std::vector<Entries> entries;
+    std::vector<std::shared_ptr<lasting::Entries>> entries;
     std::vector<std::unique_ptr<std::string>> texts;
     Values evaluated;
 };

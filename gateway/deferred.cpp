@@ -56,7 +56,6 @@ public:
 
     // Pushes it as a regular matrix if it is large and repeats a real one, which the core does many times faster.
     bool push_repeated(Values& results) {
-        static const Entry& repetition = hook(L"regular repetition");
         const bool is_product = entry && entry->name == L"a * b";
         Type* tile = is_made_by(L"repmat") ? operands[0] : nullptr;
         for (size_t k : {0, 1}) {
@@ -67,7 +66,12 @@ public:
         // What a product makes of these depends on the BLAS.
         const auto is_special = [](double x) { return std::isnan(x) || (x == 0 && std::signbit(x)); };
         if (is_product && std::any_of(real->get(), real->get() + real->getSize(), is_special)) return false;
-        Values given({tile, new Double(size.rows / real->getRows()), new Double(size.cols / real->getCols())});
+        return push_tiling(tile, {size.rows / real->getRows(), size.cols / real->getCols()}, results);
+    }
+
+    static bool push_tiling(Type* tile, Size copies, Values& results) {
+        static const Entry& repetition = hook(L"regular repetition");
+        Values given({tile, new Double(copies.rows), new Double(copies.cols)});
         return call(repetition, given, results);
     }
 
@@ -164,6 +168,15 @@ Type* hand_on(Matrix* matrix, const ast::Exp& expression) {
     return (beside && matrix->push_on_device(beside, true, made)) || matrix->push_repeated(made) ? made.release_one() : nullptr;
 }
 
+// A large `repmat` of booleans or integers, made at once. Scilab's own rounds 64-bit integers.
+Type* repeat_whole_numbers(Type* tile, Size copies) {
+    if (!tile->isBool() && (!tile->isInt() || tile->isInt64() || tile->isUInt64())) return nullptr;
+    auto* matrix = tile->getAs<types::GenericType>();
+    const double len = matrix->getSize() * copies.len();
+    Values made;
+    return matrix->getDims() == 2 && len >= MIN_REPEATED_LEN && len <= INT32_MAX && Matrix::push_tiling(tile, copies, made) ? made.release_one() : nullptr;
+}
+
 Type* operate_beside(GpuValue* beside, const Entry& entry, Type* left, Type* right) {
     Matrix* matrix = Matrix::from(left == beside ? right : left);
     const Borrowed borrowed({beside});
@@ -198,7 +211,7 @@ Type* construct(types::Callable* constructor, const typed_list& in, const ast::E
     if (!operators_report || !GpuValue::any_alive() || in.size() < 2 || in.size() > 3) return nullptr;
     const bool repeats = constructor->getName() == L"repmat";
     const auto tile = repeats ? size_of(in[0]) : Size{1, 1}, copies = counts(in, repeats);
-    if (!tile || !copies) return nullptr;
+    if (!tile || !copies) return copies ? repeat_whole_numbers(in[0], *copies) : nullptr;
     const Size size{tile->rows * copies->rows, tile->cols * copies->cols};
     // A short vector of ones may be a factor of a large matrix.
     if (size.len() < (constructor->getName() == L"ones" ? 2 : MIN_LEN)) return nullptr;

@@ -75,7 +75,7 @@ Type* index_on_device(Type* regular, const types::typed_list& indices, Type* val
 Type* copy_part(Type* regular, const types::typed_list& indices) {
     static const Entry& extraction = hook(L"regular extraction");
     const auto is_number = [](Type* index) { return index->isDouble() && index->getAs<types::Double>()->getSize() == 1; };
-    const bool is_large = regular->isDouble() && regular->getAs<types::Double>()->getSize() >= MIN_COPIED_LEN;
+    const bool is_large = regular->getAs<types::GenericType>()->getSize() >= MIN_COPIED_LEN;
     if (!is_large || std::all_of(indices.begin(), indices.end(), is_number) || std::any_of(indices.begin(), indices.end(), GpuValue::from)) return nullptr;
     Arguments arguments;
     add_indices(arguments, indices, regular, -1);

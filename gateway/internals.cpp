@@ -51,7 +51,9 @@ auto with_regular_indices(typed_list* indices, Use use) {
     typed_list regular = *indices;
     for (Type*& index : regular) {
         if (!GpuValue::from(index)) continue;
-        guarded([&] { fetch_for_host(L"indexing a regular value", {index}, fetched); });
+        // A single position is fetched as a size would be.
+        const auto fetcher = GpuValue::from(index)->getSize() == 1 ? fetch : fetch_for_host;
+        guarded([&] { fetcher(L"indexing a regular value", {index}, fetched); });
         index = fetched.list().back();
     }
     return use(&regular);

@@ -20,6 +20,7 @@ struct Sighting {
     size_t len;
     unsigned times = 0;
     uint64_t stamp = 0;
+    std::shared_ptr<Entries> entries = nullptr;
 };
 
 // The latest comes last. Scilab may delete values after static objects are destroyed.
@@ -59,6 +60,8 @@ uint64_t stamp(types::InternalType* matrix, size_t len) {
     }
     return seen.stamp;
 }
+
+std::shared_ptr<Entries>& latest_entries() { return sightings.back().entries; }
 
 void forget_dropped() {
     if (sightings.empty()) return;

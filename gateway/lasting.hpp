@@ -3,6 +3,8 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
+#include <vector>
 
 #include "internal.hxx"
 
@@ -11,8 +13,16 @@ namespace gateway::lasting {
 // Whether every macro gives its results to `forget_results`.
 inline bool results_report = false;
 
+// Those of a sparse matrix, in the core's format.
+struct Entries {
+    std::vector<int> places;
+    std::vector<double> real, imag;
+};
+
 // The same number for as long as a variable's matrix is held, or else 0.
 uint64_t stamp(types::InternalType* matrix, size_t len);
+// Where the entries of the matrix that was last given a stamp are kept, since listing them takes long.
+std::shared_ptr<Entries>& latest_entries();
 // Lets go of those that nothing else holds any more.
 void forget_dropped();
 // The interpreter holds no reference to a result on its way, which would so pass for dropped.

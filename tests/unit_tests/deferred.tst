@@ -23,14 +23,16 @@ lines = [lines; "X(:, 2)"; "X(:)"; "X(2:$, [3 1])"; "X($:-1:1, :)"; "Y(2:$-1, 3:
          "Y(picks)"; "Y(picks'')"; "Y(5:9000)"; "long(picks)"; "long(:)"; "long(3:3:$)"; "long(:, :)"; "column(picks'')"; "column(2:$)"
          "long(matrix(picks, 50, -1))"; "column(matrix(picks, 50, -1))"; "Y(matrix(picks, 50, 2, -1))"; "Y(picks + 0.5, 1)"; "Y(1.5:$, :)"
          "long(1:8999.9999999999982)"; "Y(:, :, 1)"; "Y(Y > -0.9)"; "Y(int16(picks), 2)"; "Y(:, $)"; "Y(:, $ - (0:20))"; "Y(5:4, :)"; "Y([], :)"
-         "(Y + %i * (Y > 2))(:)"; "matrix(Y, 30, 10, -1)(:, :)"; "Y(:, int8(1):int8(50))"];
+         "(Y + %i * (Y > 2))(:)"; "matrix(Y, 30, 10, -1)(:, :)"; "Y(:, int8(1):int8(50))"; "int8(99 * Y)(2:$, :)"
+         "uint16(999 * Y)(picks, 2)"; "(Y > 0)(:, 300:-2:1)"; "(int64(2) ^ 60 + int64(9 * Y))(:)"; "string(1:n)(2:$)"; "repmat(uint8(0:255), 99, 1)"
+         "repmat(Y > 0, [2 1])"; "repmat(int32(row''), 3000, 2)"; "repmat(%t, n, 4)"; "repmat(int16(-7), n, 4) + 1"; "repmat(int64(2) ^ 60 + 1, n, 4)"];
 wanted = list();
 for line = lines', wanted($+1) = evstr("list(" + line + ")"); end
 alive = gpuArray([1 2]);
 for k = 1:size(lines, 1)
     assert_checktrue(isequal(evstr("list(" + lines(k) + ")"), wanted(k)));
 end
-for outside = ["Y(:, 1:301)", "Y(0:299, :)", "Y(picks - 1, 1)", "long([picks; 90001])", "Y(picks * %nan, 1)"]
+for outside = ["Y(:, 1:301)", "Y(0:299, :)", "Y(picks - 1, 1)", "long([picks; 90001])", "Y(picks * %nan, 1)", "X(:, 3:-2:0)"]
     check_error(outside, "nvalid index");
 end
 check_error("ones(n, 1) * error(""stop"")", "stop");

@@ -12,6 +12,10 @@ for use = ["G + A", "G(order)", "G(mask)", "max(G, holder.A)"]
     assert_checktrue(cost_of("for k = 1:10, gpuSync(" + use + "); end").uploaded <= 2 * 8 * n);
 end
 
+S = sprand(300, 300, 0.1);
+assert_checktrue(cost_of("u = gpuOnes(300, 1); for k = 1:20, u = S * u; end").uploaded < 3 * 12 * nnz(S));
+check_on_device("Q = S; u = P(ones(300, 1)); for k = 1:9, u = Q * (Q * (Q * u)); Q(k, 5) = k; end; r = list(u, u'' * Q)");
+
 repeated = "G = P(A); for k = 1:4, r = G + B; end; ";
 check_on_device("B = 2 * A; " + repeated + ["B(777) = 5; r = G + B"; "B(777) = %i; r = G + B"; "B($) = []; r = G(2:$) + B"
     "C = B; C(5) = 0; r = (G + B) .* C"; "B = 3 * A; r = G + B"; "B = matrix(B, 2, -1); r = matrix(G, 2, -1) + B"
@@ -34,7 +38,7 @@ clear ans
 gpuTrim();
 used = gpuStats().used;
 B = 2 * A;
-for k = 1:300, gpuSync(G + B); end
+for k = 1:300, gpuSync(G + B, S * G(1:300), G(1:300)' * S); end
 assert_checkequal(gpuStats().used, used);
 assert_checkequal(cost_of("gpuSync(G + B)").uploaded, 0);
 gpuTrim();

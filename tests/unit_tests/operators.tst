@@ -83,3 +83,6 @@ check_anywhere([
 "r = list(1:P(3), P(1):2:7, 1:2:P(6))"
 "r = [P([1 2]), [1; 2]]"
 ]);
+
+// A fraction divided by an integer zero saturates.
+check_on_device(["r = P([0.5 0 -0.2 256 7.9]) ./ int8([0 0 0 0 2])"; "r = list(0.5 ./ P(uint8([0 1])), P([0.5 -300]) ./ int16(0))"]);

@@ -53,6 +53,19 @@ resident = gpuArray(S);
 cost = cost_of("gpuSync(full(diag(resident)))");
 assert_checkequal([cost.launches, cost.downloaded], [1 0]);
 
+// Sums and products of sparse matrices are sparse, and stay on the device.
+deff("s = dice(m, n)", "s = sparse(round(4 * rand(m, n) - 2) .* (rand(m, n) < 0.2))");
+U = dice(40, 30); V = dice(30, 50); V(7, :) = 0; W = dice(40, 30) * (1 - 2 * %i); lump = sparse([1 2; 3 4]);
+check_on_device([
+"u = P(U); r = list(u + P(W), u - U, W - u, u'' - 2 * P(W)'', speye(30, 30) - 0.25 * u'' * u, nnz(u - u), full(u + u) + 1)"
+"u = P(U); r = list(u * P(V), U * P(V), P(W) * V, P(W)'' * u, -u * P(W)'', P(V)'' * P(W).'', (u * V) * (1:50)'', P(sparse([1 -1])) * lump)"
+"r = list(P(sparse([1 -1; 0 0])) * sparse([1 2; 1 2]), P(sparse([1 2])) * sparse([3; 4]), P(sparse([1; 2])) * sparse([3 0 4]))"
+"r = list(diag(sparse(P([1; 0; 3]))), diag(P(sparse([0 %i 2]))''), diag(P(sparse([0 2 5]))) * sparse(ones(3, 2)), diag(diag(P(U))))"
+]);
+check_in_single("r = list(full(P(U) * V), full(P(U) - W))");
+check_anywhere("r = " + ["P(U) + V"; "P(U) * U"; "P(U) + sparse(2)"; "P(sparse(2)) * U"; "P(U) - 0 * U"; "P(U) * (0 * V)"; "P(U) + (U > 0)"
+    "P(sparse([1 0; 0 0])) * sparse([0 0; 0 1])"; "P(sparse(ones(70, 70))) * sparse(ones(70, 70))"; "P(U) * ""a"""; "diag(P(sparse(2)))"]);
+
 // Everything else is Scilab's to answer.
 T = sparse([1 0 2; 0 0 0; 3 4 0; 0 0 5]); C = T + %i * sparse([2, 2], 1, [4, 3]); E = sparse([], [], [2, 3]);
 check_on_device([

@@ -2,63 +2,31 @@
 //! times as long as a program's work on the device often does.
 
 use super::extract::linear_shape;
-use super::host::Host;
+use super::host::{Host, host_bytes};
 use super::subscript::Written;
 use crate::elem::Elem;
 use crate::error::Result;
 use crate::runtime::{in_shares, prefault};
 use crate::shape::Shape;
+use bytemuck::{Pod, cast_slice, cast_slice_mut};
 
 const SHARE_BYTES: usize = 256 << 10;
 /// Scilab extracts a smaller part soon enough.
 const LEAST_PART_LEN: usize = 1 << 12;
 
-/// Calls `fill` on runs that lie within one column, with the row and the column of their starts.
-fn fill_columns(target: &mut [u8], rows: usize, fill: impl Fn(usize, usize, &mut [f64]) + Sync) {
-    prefault(target);
-    in_shares(target, SHARE_BYTES, |start, share| {
-        let (values, at): (&mut [f64], _) =
-            (bytemuck::cast_slice_mut(share), start / size_of::<f64>());
-        let (row, column) = (at % rows, at / rows);
-        let (first, rest) = values.split_at_mut(values.len().min(rows - row));
-        fill(row, column, first);
-        (column + 1..).zip(rest.chunks_mut(rows)).for_each(|(column, run)| fill(0, column, run));
-    });
-}
-
-pub struct Tiling {
-    pub shape: Shape,
-    tile_rows: usize,
-    tile: Vec<f64>,
-}
-
-impl Tiling {
-    /// Takes the tile's rows and elements, and its copies down and across.
-    pub fn new((tile_rows, tile): (usize, Vec<f64>), copies: &[usize]) -> Result<Self> {
-        let shape = Shape::new(&[tile_rows * copies[0], tile.len() / tile_rows * copies[1]])?;
-        Ok(Self { shape, tile_rows, tile })
-    }
-
-    pub fn fill(&self, target: &mut [u8]) {
-        let tile_columns = self.tile.len() / self.tile_rows;
-        fill_columns(target, self.shape.rows(), |row, column, run| {
-            let source = &self.tile[column % tile_columns * self.tile_rows..][..self.tile_rows];
-            let (behind, ahead) = source.split_at(row % self.tile_rows);
-            match source {
-                [only] => run.fill(*only),
-                _ => run
-                    .iter_mut()
-                    .zip(ahead.iter().chain(behind).cycle())
-                    .for_each(|(slot, &x)| *slot = x),
-            }
-        });
-    }
-}
-
 /// Positions along one dimension, from 0.
 enum Picks {
-    Even { start: usize, step: isize, count: usize },
+    Even {
+        start: usize,
+        step: isize,
+        count: usize,
+    },
     Listed(Vec<u32>),
+    /// All of them, over and over.
+    Cycle {
+        extent: usize,
+        count: usize,
+    },
 }
 
 impl Picks {
@@ -84,7 +52,7 @@ impl Picks {
 
     fn count(&self) -> usize {
         match self {
-            Self::Even { count, .. } => *count,
+            Self::Even { count, .. } | Self::Cycle { count, .. } => *count,
             Self::Listed(list) => list.len(),
         }
     }
@@ -93,22 +61,35 @@ impl Picks {
         match self {
             Self::Even { start, step, .. } => start.wrapping_add_signed(step * k as isize),
             Self::Listed(list) => list[k] as usize,
+            Self::Cycle { extent, .. } => k % extent,
         }
     }
 }
 
-/// What one index or two extract from a regular matrix of real doubles.
-pub struct Part {
+/// Some rows and columns of a regular matrix that is not complex.
+pub struct Copies {
     pub shape: Shape,
     source_rows: usize,
     rows: Picks,
     columns: Picks,
 }
 
-impl Part {
-    /// `None` if it is small, or Scilab has some rule or refusal of its own for it.
-    pub fn new(source: &Host, indices: &[Written]) -> Option<Self> {
-        if source.elem != Elem::F64 || source.shape.rank() > 2 || indices.len() > 2 {
+impl Copies {
+    /// The elements of a matrix, seen as a tile of this size, so many times down and across.
+    pub fn tiling(tile: [usize; 2], copies: [usize; 2]) -> Result<Self> {
+        let [rows, columns] = [0, 1]
+            .map(|axis| Picks::Cycle { extent: tile[axis], count: tile[axis] * copies[axis] });
+        Ok(Self {
+            shape: Shape::new(&[rows.count(), columns.count()])?,
+            source_rows: tile[0],
+            rows,
+            columns,
+        })
+    }
+
+    /// What one index or two extract. `None` if that is small, or Scilab has some rule or refusal of its own for it.
+    pub fn part(source: &Host, indices: &[Written]) -> Option<Self> {
+        if source.elem.is_complex() || source.shape.rank() > 2 || indices.len() > 2 {
             return None;
         }
         let extents = source.shape.seen_through(indices.len());
@@ -127,15 +108,37 @@ impl Part {
     }
 
     pub fn fill(&self, source: &Host, target: &mut [u8]) {
-        let source: &[f64] = bytemuck::cast_slice(source.real);
-        fill_columns(target, self.rows.count(), |row, column, run| {
-            let line = &source[self.columns.at(column) * self.source_rows..];
+        let fill_share = match host_bytes(source.elem) {
+            1 => Self::fill_share::<u8>,
+            2 => Self::fill_share::<u16>,
+            4 => Self::fill_share::<u32>,
+            _ => Self::fill_share::<u64>,
+        };
+        prefault(target);
+        in_shares(target, SHARE_BYTES, |start, share| fill_share(self, source.real, start, share));
+    }
+
+    fn fill_share<T: Pod>(&self, source: &[u8], start: usize, share: &mut [u8]) {
+        let (rows, at, values) =
+            (self.rows.count(), start / size_of::<T>(), cast_slice_mut::<_, T>(share));
+        let fill = |row: usize, column: usize, run: &mut [T]| {
+            let line = &cast_slice::<_, T>(source)[self.columns.at(column) * self.source_rows..];
             match self.rows {
+                Picks::Cycle { extent: 1, .. } => run.fill(line[0]),
+                Picks::Cycle { extent, .. } => {
+                    let (behind, ahead) = line[..extent].split_at(row % extent);
+                    run.iter_mut()
+                        .zip(ahead.iter().chain(behind).cycle())
+                        .for_each(|(slot, &x)| *slot = x)
+                }
                 Picks::Even { step: 1, .. } if run.len() > 1 => {
                     run.copy_from_slice(&line[self.rows.at(row)..][..run.len()])
                 }
                 _ => (row..).zip(run).for_each(|(k, slot)| *slot = line[self.rows.at(k)]),
             }
-        });
+        };
+        let (first, rest) = values.split_at_mut(values.len().min(rows - at % rows));
+        fill(at % rows, at / rows, first);
+        (at / rows + 1..).zip(rest.chunks_mut(rows)).for_each(|(column, run)| fill(0, column, run));
     }
 }

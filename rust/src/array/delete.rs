@@ -8,6 +8,7 @@ use crate::error::{Error, Result};
 use crate::graph::Array;
 use crate::ops::operators::NOT;
 use crate::shape::Shape;
+use std::cell::OnceCell;
 
 /// Every index but one must cover its whole dimension.
 pub fn delete(source: &Array, indices: &[Written]) -> Result<Array> {
@@ -55,7 +56,7 @@ fn survivors(
         vec![Subscript::even(0, 1, start.min(extent)), Subscript::even(after, 1, extent - after)]
     } else {
         let stays = match index.gpu_mask().filter(|mask| mask.len() == extent) {
-            Some(mask) => Array::map(&NOT, &[mask])?,
+            Some(mask) => positions_outside(mask)?,
             None => {
                 let reach = extent.max(deleted.bound);
                 let all = Array::constant(device, Shape::column(reach)?, Scalar::ONE, Elem::Bool);
@@ -71,4 +72,16 @@ fn survivors(
     };
     runs.retain(|run| run.count > 0);
     Ok(runs)
+}
+
+/// They are kept on the mask, as a program often deletes the same elements from several matrices.
+fn positions_outside(mask: &Array) -> Result<Array> {
+    #[derive(Default)]
+    struct Outside(OnceCell<Array>);
+    let known = mask.recall().memo::<Outside>();
+    if let Some(positions) = known.0.get() {
+        return Ok(positions.clone());
+    }
+    let positions = Array::map(&NOT, &[mask])?.positions()?;
+    Ok(known.0.get_or_init(|| positions).clone())
 }

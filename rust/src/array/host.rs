@@ -5,9 +5,10 @@
 
 use super::arrange::broadcast;
 use super::elementwise::with_number;
+use super::lasting::recall;
 use crate::elem::{Elem, Scalar};
 use crate::error::Result;
-use crate::graph::Array;
+use crate::graph::{Array, Held};
 use crate::ops::operators::{ADD, MULTIPLY};
 use crate::runtime::{Buffer, Device, copy_past_cache, holds_in_shares, in_shares, prefault};
 use crate::shape::Shape;
@@ -134,7 +135,12 @@ impl Host<'_> {
     /// As `upload`, but a scalar, `zeros(m, n)`, `ones(m, n)` or a long range becomes part of the kernel,
     /// and what is repeated is sent once.
     pub fn operand(&self, device: &Rc<Device>, single: bool) -> Result<Array> {
-        super::lasting::operand(self, device, single, || self.new_operand(device, single))
+        if self.stamp == 0 {
+            return self.new_operand(device, single);
+        }
+        let held =
+            recall(self, device, single, || self.new_operand(device, single).map(Held::new))?;
+        Ok(Array::clone(&held))
     }
 
     fn new_operand(&self, device: &Rc<Device>, single: bool) -> Result<Array> {

@@ -2,108 +2,83 @@
 //! gateway gives them. A stamp of 0 marks a matrix that may never come again.
 
 use super::host::Host;
-use super::subscript::{Positions, Subscript};
 use crate::error::Result;
-use crate::graph::{Array, Held};
+use crate::graph::Held;
 use crate::runtime::{Attachment, Device};
 use rustc_hash::FxHasher;
+use std::any::Any;
 use std::cell::RefCell;
 use std::hash::Hasher;
-use std::rc::Rc;
 
 const SAMPLES: usize = 64;
 
-#[derive(Clone, Copy, PartialEq)]
-struct Key {
+/// A regular matrix in some form on the device.
+pub trait Kept: Any {
+    /// The memory that goes back if it is dropped.
+    fn bytes_alone(&self) -> usize;
+}
+
+/// The hold keeps it from being written in place.
+impl Kept for Held {
+    fn bytes_alone(&self) -> usize {
+        self.bytes_held_alone()
+    }
+}
+
+struct Entry {
     stamp: u64,
     /// A solver written in C may refill its callback's argument, whoever else holds it.
     sample: u64,
+    single: bool,
+    kept: Box<dyn Kept>,
 }
 
 #[derive(Default)]
-struct Made {
-    /// In double and in single precision. The hold keeps each from being written in place.
-    operands: [Kept<Rc<Held>>; 2],
-    indices: Kept<Subscript>,
-}
-
-type Kept<T> = RefCell<Vec<(Key, T)>>;
+struct Made(RefCell<Vec<Entry>>);
 
 impl Attachment for Made {
     fn trim(&self) {
-        self.drop_if(|_| true);
+        self.0.take();
     }
 
     fn cached_bytes(&self) -> usize {
-        let (operands, indices) =
-            (self.operands.each_ref().map(RefCell::borrow), self.indices.borrow());
-        let lists = indices.iter().filter_map(|entry| match &entry.1.positions {
-            Positions::Listed { list, .. } => Some(list),
-            _ => None,
-        });
-        let operands = operands.iter().flat_map(|kept| kept.iter()).map(|entry| &**entry.1);
-        operands.chain(lists).map(Array::bytes_held_alone).sum()
+        self.0.borrow().iter().map(|entry| entry.kept.bytes_alone()).sum()
     }
 }
 
-impl Key {
-    fn of(host: &Host) -> Self {
-        let mut sample = FxHasher::default();
-        for run in host.real.chunks(host.real.len().div_ceil(SAMPLES)) {
-            sample.write(&run[..run.len().min(16)]);
-        }
-        Self { stamp: host.stamp, sample: sample.finish() }
+fn sample_of(host: &Host) -> u64 {
+    let mut sample = FxHasher::default();
+    for run in host.real.chunks(host.real.len().div_ceil(SAMPLES)) {
+        sample.write(&run[..run.len().min(16)]);
     }
+    sample.finish()
 }
 
-pub fn operand(
+/// What `make` gives for this matrix and precision, or gave before.
+pub fn recall<T: Kept + Clone>(
     host: &Host,
     device: &Device,
     single: bool,
-    make: impl FnOnce() -> Result<Array>,
-) -> Result<Array> {
+    make: impl FnOnce() -> Result<T>,
+) -> Result<T> {
     if host.stamp == 0 {
         return make();
     }
-    let made = device.attachment::<Made>();
-    let held = made
-        .recall(&made.operands[usize::from(single)], host, || make().map(Held::new).map(Rc::new))?;
-    Ok(Array::clone(&held))
-}
-
-pub fn index(
-    host: &Host,
-    device: &Device,
-    make: impl FnOnce() -> Result<Subscript>,
-) -> Result<Subscript> {
-    if host.stamp == 0 {
-        return make();
-    }
-    let made = device.attachment::<Made>();
-    made.recall(&made.indices, host, make)
+    let (made, stamp, sample) = (device.attachment::<Made>(), host.stamp, sample_of(host));
+    made.0.borrow_mut().retain(|entry| entry.stamp != stamp || entry.sample == sample);
+    let of_entry = |entry: &Entry| {
+        (&*entry.kept as &dyn Any)
+            .downcast_ref::<T>()
+            .filter(|_| (entry.stamp, entry.single) == (stamp, single))
+            .cloned()
+    };
+    let known = made.0.borrow().iter().find_map(of_entry);
+    let keep = |new: &T| {
+        made.0.borrow_mut().push(Entry { stamp, sample, single, kept: Box::new(new.clone()) })
+    };
+    known.map_or_else(|| make().inspect(keep), Ok)
 }
 
 pub fn forget(device: &Device, stamp: u64) {
-    device.attachment::<Made>().drop_if(|key| key.stamp == stamp);
-}
-
-impl Made {
-    fn recall<T: Clone>(
-        &self,
-        kept: &Kept<T>,
-        host: &Host,
-        make: impl FnOnce() -> Result<T>,
-    ) -> Result<T> {
-        let key = Key::of(host);
-        if let Some(known) = kept.borrow().iter().find(|entry| entry.0 == key) {
-            return Ok(known.1.clone());
-        }
-        self.drop_if(|old| old.stamp == host.stamp && old != key);
-        make().inspect(|new| kept.borrow_mut().push((key, new.clone())))
-    }
-
-    fn drop_if(&self, is_over: impl Fn(Key) -> bool) {
-        self.operands.iter().for_each(|kept| kept.borrow_mut().retain(|entry| !is_over(entry.0)));
-        self.indices.borrow_mut().retain(|entry| !is_over(entry.0));
-    }
+    device.attachment::<Made>().0.borrow_mut().retain(|entry| entry.stamp != stamp);
 }

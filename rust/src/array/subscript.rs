@@ -2,7 +2,7 @@
 //! except in lists, which a kernel reads as Scilab wrote them.
 
 use super::host::Host;
-use super::lasting;
+use super::lasting::{Kept, recall};
 use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result};
 use crate::graph::{Array, Axis, IndexFacts, Layout, Pick};
@@ -82,12 +82,22 @@ impl Written<'_> {
             &Self::Range { start, step, count } => {
                 Subscript::listed(device, (0..count).map(|k| start + step * k as f64))
             }
-            Self::Host(host) => lasting::index(host, device, || Subscript::on_host(host, device)),
+            Self::Host(host) => recall(host, device, false, || Subscript::on_host(host, device)),
             Self::Gpu(empty) if empty.len() == 0 => Ok(Subscript::even(0, 1, 0)),
             Self::Gpu(mask) if mask.elem() == Elem::Bool => {
                 Subscript::on_device(&mask.positions()?, extent)
             }
             Self::Gpu(list) => Subscript::on_device(list, extent),
+        }
+    }
+}
+
+impl Kept for Subscript {
+    fn bytes_alone(&self) -> usize {
+        if let Positions::Listed { list, .. } = &self.positions {
+            list.bytes_held_alone()
+        } else {
+            0
         }
     }
 }

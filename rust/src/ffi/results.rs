@@ -100,15 +100,9 @@ impl Sink {
                     .copy_from_slice(bytemuck::cast_slice(numbers));
                 Ok(())
             }
-            Output::Tiled(tiling) => {
-                tiling.fill(self.allocate(&tiling.shape, Elem::F64)?.real);
-                Ok(())
-            }
-            Output::Part(part) => {
-                let Some(Value::Host(source)) = args.last() else {
-                    unreachable!("a part is of a regular matrix")
-                };
-                part.fill(source, self.allocate(&part.shape, Elem::F64)?.real);
+            Output::Copied(k, copies) => {
+                let Value::Host(source) = &args[*k] else { return Err(Error::Host) };
+                copies.fill(source, self.allocate(&copies.shape, source.elem)?.real);
                 Ok(())
             }
             Output::Print(text) => {

@@ -1,7 +1,7 @@
 //! The arguments and results of one call.
 
 use super::{Function, Session};
-use crate::array::copies::{Part, Tiling};
+use crate::array::copies::Copies;
 use crate::array::host::{self, Host};
 use crate::array::reduce::Along;
 use crate::elem::{Elem, Scalar};
@@ -56,9 +56,8 @@ pub enum Output {
     Fetch(Array),
     Scalar(Scalar, Elem),
     Numbers(Shape, Vec<f64>),
-    Tiled(Box<Tiling>),
-    /// Of the last argument.
-    Part(Box<Part>),
+    /// A regular matrix, made from the regular argument of this number.
+    Copied(usize, Box<Copies>),
     /// A regular sparse matrix, from the `[row, column]` of each entry and a column of their values.
     Sparse(Shape, Box<[Output; 2]>),
     /// A column of strings.

@@ -5,10 +5,10 @@ use super::elementwise::refuse_where;
 use super::shapes::count;
 use super::{Call, Function, MANY, Output, Outputs, Value};
 use crate::array::arrange::{broadcast, coordinate, spread};
-use crate::array::copies::Tiling;
+use crate::array::copies::Copies;
 use crate::array::elementwise::{binary, power, unary, with_number};
 use crate::array::reduce::holds;
-use crate::elem::Scalar;
+use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result, require};
 use crate::graph::Array;
 use crate::ops::functions::NOT_FINITE;
@@ -35,17 +35,20 @@ pub fn rows() -> Vec<Function> {
 /// A large plane grid of regular doubles, on the host. The first vector runs along this axis.
 fn regular_grid(call: &Call, first_axis: usize) -> Result<Outputs> {
     require((1..=2).contains(&call.args.len()) && call.outputs <= 2)?;
-    let vectors = [call.numbers(0)?, call.numbers(call.args.len() - 1)?];
-    let lens = vectors.each_ref().map(Vec::len);
+    let vectors = [0, call.args.len() - 1];
+    let lens = vectors.map(|k| match &call.args[k] {
+        Value::Host(host) if host.elem == Elem::F64 => host.len(),
+        _ => 0,
+    });
     require((LEAST_REGULAR_LEN..=MAX_LEN).contains(&(lens[0] * lens[1])))?;
-    let tiled = |(k, vector): (usize, Vec<f64>)| {
+    let tiled = |k: usize| {
         let tiling = match k == first_axis {
-            true => Tiling::new((lens[k], vector), &[1, lens[1 - k]]),
-            false => Tiling::new((1, vector), &[lens[1 - k], 1]),
+            true => Copies::tiling([lens[k], 1], [1, lens[1 - k]]),
+            false => Copies::tiling([1, lens[k]], [lens[1 - k], 1]),
         };
-        Ok(Output::Tiled(Box::new(tiling?)))
+        Ok(Output::Copied(vectors[k], Box::new(tiling?)))
     };
-    vectors.into_iter().enumerate().take(call.outputs).map(tiled).collect()
+    (0..call.outputs).map(tiled).collect()
 }
 
 /// The two columns between which a range runs, and the size of the result.

@@ -2,7 +2,7 @@
 
 use super::call::gpu;
 use super::{Call, Function, MANY, Output, Outputs, Value, selections};
-use crate::array::copies::Part;
+use crate::array::copies::Copies;
 use crate::array::delete::delete;
 use crate::array::extract::extract;
 use crate::array::insert::insert;
@@ -70,11 +70,11 @@ fn regular_extraction(call: &mut Call) -> Result<Outputs> {
     let Some((Value::Host(source), indices)) = call.args.split_last() else {
         return Err(Error::Host);
     };
-    // How Scilab rounds within a range is its own affair.
-    let is_rounded = |index: &Value| matches!(index, Value::Range { start, step, end } if [start, step, end].iter().any(|x| x.fract() != 0.0));
-    require(!indices.iter().any(is_rounded))?;
-    let part = written(indices).ok().and_then(|indices| Part::new(source, &indices));
-    Output::Part(Box::new(part.ok_or(Error::Host)?)).only()
+    // How Scilab rounds within a range, and whether it lets one end below 1, is its own affair.
+    let is_odd = |index: &Value| matches!(*index, Value::Range { start, step, end } if end < 1.0 || [start, step, end].iter().any(|x| x.fract() != 0.0));
+    require(!indices.iter().any(is_odd))?;
+    let part = written(indices).ok().and_then(|indices| Copies::part(source, &indices));
+    Output::Copied(indices.len(), Box::new(part.ok_or(Error::Host)?)).only()
 }
 
 /// An extraction that only the core will read.

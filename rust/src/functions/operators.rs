@@ -4,14 +4,15 @@ use super::call::gpu;
 use super::{Call, Function, Output, Outputs, Value, sparse};
 use crate::array::arrange::{identity, transpose};
 use crate::array::concat::concatenate;
-use crate::array::elementwise::{binary, logical, multiply, not, power, unary};
+use crate::array::elementwise::{binary, conform, logical, multiply, not, power, unary};
+use crate::elem::Elem;
 use crate::error::{Error, Result};
 use crate::graph::Array;
 use crate::ops::Op;
-use crate::ops::functions::CONJ;
+use crate::ops::functions::{CONJ, SIGN};
 use crate::ops::operators::{
     ADD, AND, DIVIDE, EQUAL, GREATER, GREATER_EQUAL, LESS, LESS_EQUAL, NEGATE, NOT_EQUAL, OR,
-    SUBTRACT,
+    SELECT, SUBTRACT,
 };
 use crate::shape::Shape;
 
@@ -64,7 +65,14 @@ fn negation(call: &mut Call) -> Result<Outputs> {
 }
 
 fn divide(a: &Array, b: &Array) -> Result<Array> {
-    binary(&DIVIDE, a, b)
+    let quotient = binary(&DIVIDE, a, b)?;
+    if !a.elem().is_float() || !b.elem().is_int() || quotient.len() == 0 {
+        return Ok(quotient);
+    }
+    // Division by zero goes by the sign of a dividend that would become 0 as an integer.
+    let [a, b] = conform(a, b)?;
+    let by_sign = binary(&DIVIDE, &unary(&SIGN, &a)?, &b)?;
+    Array::map(&SELECT, &[&b.cast(Elem::Bool), &quotient, &by_sign])
 }
 
 pub(super) fn apply(
@@ -93,6 +101,9 @@ pub(super) fn operands_or_identity(call: &mut Call) -> Result<[Array; 2]> {
 }
 
 fn additive(call: &mut Call, op: &'static Op) -> Result<Outputs> {
+    if sparse::is_sparse(call, 0) && sparse::is_sparse(call, 1) {
+        return sparse::addition(call, if std::ptr::eq(op, &ADD) { 1.0 } else { -1.0 });
+    }
     // Scilab warns of this, and its answer depends on `oldEmptyBehaviour`.
     if (len(call, 0) == Some(0)) != (len(call, 1) == Some(0)) {
         return Err(Error::Host);

@@ -17,7 +17,7 @@ const MAX_INTEGER_STEPS: f64 = 1024.0;
 pub fn rows() -> Vec<Function> {
     vec![
         Function::binary("a * b", "m", multiplication)
-            .note("a sparse matrix times 0, a complex scalar or another sparse one"),
+            .note("a sparse matrix times 0 or a complex scalar; sparse factors with over 32 terms to an entry"),
         Function::binary("a ^ b", "p", matrix_power)
             .note("a square matrix as the exponent, or to a fractional power"),
     ]

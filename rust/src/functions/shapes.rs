@@ -5,7 +5,7 @@ use super::memory::{precision, requested_shape};
 use super::{Call, Function, MANY, Output, Outputs, Role, Value};
 use crate::array::arrange::{self, precision_of, tile};
 use crate::array::concat::concatenate;
-use crate::array::copies::Tiling;
+use crate::array::copies::Copies;
 use crate::array::elementwise::{binary, through_doubles};
 use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result, require};
@@ -25,8 +25,9 @@ pub fn rows() -> Vec<Function> {
             repeat(&tile, &call.sizes(3..call.args.len())?)
         }),
         Function::hook("regular repetition", 3..=3, |call| {
-            let tile = (call.shape(0).ok_or(Error::Host)?.rows(), call.numbers(0)?);
-            Output::Tiled(Box::new(Tiling::new(tile, &call.sizes(1..3)?)?)).only()
+            let (tile, copies) = (call.shape(0).ok_or(Error::Host)?, call.sizes(1..3)?);
+            let tiling = Copies::tiling([tile.rows(), tile.columns()], [copies[0], copies[1]])?;
+            Output::Copied(0, Box::new(tiling)).only()
         }),
         Function::hook("identity", 5..=5, |call| {
             let one = deferred_operand(call)?;

@@ -1,16 +1,17 @@
-//! Sparse GPU matrices as Scilab sees them. They exist for products and for sums by index: most
-//! other functions find no dense matrix in them, and so run on the host.
+//! Sparse GPU matrices as Scilab sees them. They exist for products, for building the matrices of
+//! those, and for sums by index: most other functions find no dense matrix in them, and so run on the host.
 
 use super::call::{gpu, real};
 use super::floats::expect_floats;
 use super::{Call, Function, Output, Outputs, Resource, Role, Value};
 use crate::array::concat::concatenate;
+use crate::array::lasting::recall;
 use crate::array::reduce::{Along, accumulate};
 use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result, require};
 use crate::graph::Array;
 use crate::linalg::sparse::Sparse;
-use crate::linalg::triplets::{Triplets, whole};
+use crate::linalg::sparse::triplets::{Triplets, whole};
 use crate::ops::operators::ADD;
 use crate::ops::reductions::{GREATEST, SUM};
 use crate::ops::{Op, Yields};
@@ -145,13 +146,10 @@ pub(super) fn sum(call: &mut Call) -> Result<Outputs> {
     }
 }
 
-/// The main diagonal of a matrix that is no vector.
 pub(super) fn diag(call: &mut Call) -> Result<Outputs> {
     let sparse = filled(call)?;
-    if call.args.len() > 1 || sparse.dims().contains(&1) {
-        return Err(Error::Host);
-    }
-    output(sparse.diagonal()?)
+    require(call.args.len() == 1 && sparse.shape().len() > 1)?;
+    output(if sparse.dims().contains(&1) { sparse.on_diagonal()? } else { sparse.diagonal()? })
 }
 
 fn size(call: &mut Call) -> Result<Outputs> {
@@ -170,6 +168,11 @@ fn output(sparse: Sparse) -> Result<Outputs> {
 }
 
 fn operand(call: &mut Call, k: usize, single: bool) -> Result<Sparse> {
+    let Value::Sparse(host) = &call.args[k] else { return own_copy(call, k, single) };
+    recall(&host.values, &*call.device()?, single, || own_copy(call, k, single))
+}
+
+fn own_copy(call: &mut Call, k: usize, single: bool) -> Result<Sparse> {
     match &call.args[k] {
         Value::Sparse(host) => Sparse::upload(host, &call.device()?, single),
         _ => call.resource::<Sparse>(k).map(Rc::unwrap_or_clone).ok_or(Error::Host),
@@ -177,8 +180,40 @@ fn operand(call: &mut Call, k: usize, single: bool) -> Result<Sparse> {
 }
 
 pub(super) fn gpu_array(call: &mut Call, precision: Option<Elem>) -> Result<Outputs> {
-    let sparse = operand(call, 0, precision == Some(Elem::F32))?;
+    let sparse = own_copy(call, 0, precision == Some(Elem::F32))?;
     output(sparse.in_precision(precision.unwrap_or(sparse.elem().real()))?)
+}
+
+/// An operation on two sparse matrices, neither a scalar nor without entries, for which Scilab has rules of its own.
+fn combine(
+    call: &mut Call,
+    operation: impl FnOnce(Sparse, Sparse) -> Result<Sparse>,
+) -> Result<Outputs> {
+    let resident = (0..2).find_map(|k| call.resource::<Sparse>(k)).ok_or(Error::Host)?;
+    let mut beside = |k: usize| {
+        let (device, single) = (resident.device(), resident.elem().is_single());
+        let sparse = match &call.args[k] {
+            Value::Sparse(host) => Sparse::upload(host, device, single)?,
+            _ => own_copy(call, k, single)?,
+        };
+        if !Rc::ptr_eq(sparse.device(), device) {
+            return Err(Error::MixedDevices);
+        }
+        require(sparse.shape().len() > 1 && sparse.entry_count()? > 0).map(|()| sparse)
+    };
+    // Listing the terms takes more memory than the result does, and than Scilab needs.
+    output(operation(beside(0)?, beside(1)?).map_err(|error| match error {
+        Error::OutOfMemory { .. } | Error::TooLarge { .. } => Error::Host,
+        other => other,
+    })?)
+}
+
+/// The first operand plus `sign` times the second.
+pub(super) fn addition(call: &mut Call, sign: f64) -> Result<Outputs> {
+    combine(call, |a, b| {
+        require(a.dims() == b.dims())?;
+        a.plus(&b.scaled(sign).ok_or(Error::Host)?)
+    })
 }
 
 pub(super) fn transpose(call: &mut Call, conjugate: bool) -> Result<Outputs> {
@@ -195,7 +230,11 @@ pub(super) fn multiplication(call: &mut Call, k: usize) -> Result<Outputs> {
     let (shape, elem) = match &call.args[1 - k] {
         Value::Gpu { array, .. } => (array.shape(), array.elem()),
         Value::Host(host) => (&host.shape, host.elem),
-        _ => return Err(Error::Host),
+        _ => {
+            return combine(call, |a, b| {
+                require(a.dims()[1] == b.dims()[0]).and_then(|()| a.times_sparse(&b))
+            });
+        }
     };
     if shape.len() == 1 && elem == Elem::F64 {
         return scaled(call, k, call.number(1 - k)?);

@@ -511,6 +511,12 @@ impl Held {
     }
 }
 
+impl Clone for Held {
+    fn clone(&self) -> Self {
+        Self::new(self.0.clone())
+    }
+}
+
 impl std::ops::Deref for Held {
     type Target = Array;
 

@@ -2,10 +2,9 @@
 
 pub mod gemm;
 mod matvec;
-mod pattern;
+
 pub mod product;
 pub mod solvers;
 pub mod sparse;
 mod tiled;
 mod tiling;
-pub mod triplets;

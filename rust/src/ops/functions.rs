@@ -45,6 +45,13 @@ pub static ABS: Op = Op {
     sign: Sign::clear,
     ..Op::UNARY
 };
+pub static SIGN: Op = Op {
+    name: "sign",
+    real: "$0 > 0 ? 1 : $0 < 0 ? -1 : $0 == 0 ? 0 : $0",
+    complex: "$0.x == 0 && $0.y == 0 ? $0 : $0 / cx_abs_$R($0)",
+    integer: "($0 > 0) - ($0 < 0)",
+    ..Op::UNARY
+};
 pub static CONJ: Op =
     Op { name: "conj", real: "$0", complex: "($T)($0.x, -$0.y)", sign: Sign::weakest, ..Op::UNARY };
 pub static REAL: Op =
@@ -82,13 +89,7 @@ pub static FUNCTIONS: &[&Op] = &[
         booleans: Booleans::Refused,
         ..ISNAN
     },
-    &Op {
-        name: "sign",
-        real: "$0 > 0 ? 1 : $0 < 0 ? -1 : $0 == 0 ? 0 : $0",
-        complex: "$0.x == 0 && $0.y == 0 ? $0 : $0 / cx_abs_$R($0)",
-        integer: "($0 > 0) - ($0 < 0)",
-        ..Op::UNARY
-    },
+    &SIGN,
     &rounding("floor", "floor($0)"),
     &rounding("ceil", "ceil($0)"),
     &rounding("round", "round($0)"),

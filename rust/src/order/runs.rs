@@ -8,21 +8,26 @@ use crate::elem::Elem;
 use crate::error::Result;
 use crate::graph::Array;
 use crate::runtime::{Arg, Buffer, Device, Range};
+use crate::shape::Shape;
 
 const SOURCE: &[&str] = &[include_str!("runs.cl")];
 
-/// Takes a column of unsigned keys below `bound`, and as many floats. Gives the keys in rising order, and
-/// beside the last of each run the sum of its values; beside the others, zero.
-pub fn sums_by_key(keys: Array, bound: usize, values: Array) -> Result<[Array; 2]> {
-    let Sorted { values: sorted_keys, places } = match radix::suits(keys.device()) {
+/// Takes a column of unsigned keys below `bound`, and lets go of it. Gives them in rising order, equal
+/// ones as they came, and their one-based origins.
+pub fn sort_keys(keys: Array, bound: usize) -> Result<[Array; 2]> {
+    let Sorted { values, places } = match radix::suits(keys.device()) {
         true => radix::sort_keys(&keys, bound)?,
         false => sort(&keys, Along::All, Direction::Rising, true)?,
     };
-    // The unsorted keys go before the values are computed.
-    drop(keys);
-    let keys = sorted_keys;
+    Ok([values, places.expect("asked for")])
+}
+
+/// Takes keys as `sort_keys` does, and as many floats. Gives the keys in rising order, and
+/// beside the last of each run the sum of its values; beside the others, zero.
+pub fn sums_by_key(keys: Array, bound: usize, values: Array) -> Result<[Array; 2]> {
+    let [keys, origins] = sort_keys(keys, bound)?;
     let (device, len, input) = (keys.device(), keys.len(), values.buffer()?);
-    let (sorted, origins) = (keys.buffer()?, places.expect("asked for").buffer()?);
+    let (sorted, origins) = (keys.buffer()?, origins.buffer()?);
     let elem = values.elem();
     let group = fitting_group(device, device.group_size(), elem.bytes() + keys.elem().bytes());
     let defines = defines![KEY = keys.elem(), GROUP = group];
@@ -41,6 +46,13 @@ pub fn sums_by_key(keys: Array, bound: usize, values: Array) -> Result<[Array; 2
     }
     let sums = Array::from_buffer(device, keys.shape().clone(), elem, sums);
     Ok([keys, sums])
+}
+
+/// Of runs that begin at these rising `U32` places, the one-based run that each of `0..len` lies in.
+pub fn runs_of_each(starts: &Array, len: usize) -> Result<Array> {
+    let counts = counts_below(starts.device(), &*starts.buffer()?, starts.len(), len + 1)?;
+    Array::from_buffer(starts.device(), Shape::column(len + 1)?, Elem::U32, counts)
+        .run_from(1, Shape::column(len)?)
 }
 
 /// For each of `0..count`, how many of these `len` rising `U32` numbers are below it.

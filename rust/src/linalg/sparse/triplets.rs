@@ -26,6 +26,14 @@ fn linear(major: &Array, count: usize, minor: &Array, first: usize) -> Result<Ar
     Array::map(&LINEAR, &[major, &count, &minor.cast(major.elem()), &first])
 }
 
+/// The rows and columns of places that are counted along the rows.
+fn places_of(keys: &Array, shape: &Shape) -> Result<[Array; 2]> {
+    static REMAINDER: Op = Op { integer: "$0 % $1", cost: 6, ..Op::BINARY };
+    let columns = whole(keys, shape.columns());
+    let place = |op| Array::map(op, &[keys, &columns]).map(|place| place.cast(Elem::U32));
+    Ok([place(&DIVIDE)?, place(&REMAINDER)?])
+}
+
 pub fn whole(like: &Array, number: usize) -> Array {
     like.scalar_like(Scalar::Whole(number as i128))
 }
@@ -34,8 +42,8 @@ impl Triplets {
     /// The elements of a matrix that are not zero, in the order of the rows.
     pub fn of_dense(matrix: &Array) -> Result<Self> {
         let shape = Shape::sparse(matrix.shape().rows(), matrix.shape().columns());
-        Self::of_nonzero(shape, &transpose(matrix)?, |kept| {
-            Array::map(&SUBTRACT, &[kept, &whole(kept, 1)])
+        Self::of_nonzero(&shape, &transpose(matrix)?, |kept| {
+            places_of(&Array::map(&SUBTRACT, &[kept, &whole(kept, 1)])?, &shape)
         })
     }
 
@@ -49,30 +57,29 @@ impl Triplets {
         let keys = linear(&rows.cast(key), shape.columns(), &columns, 0)?;
         drop([rows, columns]);
         let [keys, sums] = sums_by_key(keys, shape.len(), values)?;
-        Self::of_nonzero(shape, &sums, |kept| take(&keys, kept))
+        Self::of_nonzero(&shape, &sums, |kept| places_of(&take(&keys, kept)?, &shape))
     }
 
-    /// `keys` turns one-based positions among the values into places counted along the rows.
+    pub fn without_zeros(&self) -> Result<Self> {
+        let [rows, columns] = &self.places;
+        Self::of_nonzero(&self.shape, &self.values, |kept| {
+            Ok([take(rows, kept)?, take(columns, kept)?])
+        })
+    }
+
+    /// `places` takes one-based positions among the values.
     fn of_nonzero(
-        shape: Shape,
+        shape: &Shape,
         values: &Array,
-        keys: impl FnOnce(&Array) -> Result<Array>,
+        places: impl FnOnce(&Array) -> Result<[Array; 2]>,
     ) -> Result<Self> {
-        static REMAINDER: Op = Op { integer: "$0 % $1", cost: 6, ..Op::BINARY };
-        let elem = values.settled_elem()?;
+        let (shape, elem) = (shape.clone(), values.settled_elem()?);
         let kept = nonzero(values)?.positions()?;
         if kept.len() == 0 {
             let values = Array::constant(values.device(), Shape::empty(), Scalar::ZERO, elem);
             return Ok(Self { shape, places: [kept.clone(), kept], values });
         }
-        let keys = keys(&kept)?;
-        let columns = whole(&keys, shape.columns());
-        let place = |op| Array::map(op, &[&keys, &columns]).map(|place| place.cast(Elem::U32));
-        Ok(Self {
-            places: [place(&DIVIDE)?, place(&REMAINDER)?],
-            shape,
-            values: take(values, &kept)?,
-        })
+        Ok(Self { shape, places: places(&kept)?, values: take(values, &kept)? })
     }
 
     /// The places must all differ.

@@ -4,14 +4,13 @@
 const MAX_SERIAL_LEN: usize = 48;
 
 /// Compressed rows, counting from 0.
-#[derive(Debug, PartialEq)]
 pub(super) struct Pattern {
     /// The first entry of each row, then the count of entries.
     pub starts: Vec<u32>,
     pub columns: Vec<u32>,
 }
 
-/// The tables that `sparse.cl` describes.
+/// The tables that `multiply.cl` describes.
 #[derive(Default)]
 pub(super) struct Batches {
     pub batches: Vec<[u32; 4]>,
@@ -19,36 +18,18 @@ pub(super) struct Batches {
     pub pieces: usize,
 }
 
-fn starts_of(rows: usize, row_of_each: impl Iterator<Item = u32>) -> Vec<u32> {
-    let mut starts = vec![0; rows + 1];
-    row_of_each.for_each(|row| starts[row as usize + 1] += 1);
-    (0..rows).for_each(|row| starts[row + 1] += starts[row]);
-    starts
-}
-
 impl Pattern {
     /// From each entry's one-based row and column, in the order of the rows.
     pub fn new(rows: usize, [row_of, column_of]: [&[u32]; 2]) -> Self {
-        let starts = starts_of(rows, row_of.iter().map(|row| row - 1));
+        let mut starts = vec![0; rows + 1];
+        row_of.chunk_by(u32::eq).for_each(|run| starts[run[0] as usize] = run.len() as u32);
+        (0..rows).for_each(|row| starts[row + 1] += starts[row]);
         Self { starts, columns: column_of.iter().map(|column| column - 1).collect() }
     }
 
     pub fn row_of_each(&self) -> impl Iterator<Item = u32> {
         let rows = (0..).zip(self.starts.windows(2));
         rows.flat_map(|(row, ends)| (ends[0]..ends[1]).map(move |_| row))
-    }
-
-    /// Also gives, for each entry of the transpose, its one-based number here.
-    pub fn transposed(&self, columns: usize) -> (Self, Vec<u32>) {
-        let starts = starts_of(columns, self.columns.iter().copied());
-        let mut next = starts.clone();
-        let (mut rows, mut origins) = (vec![0; self.columns.len()], vec![0; self.columns.len()]);
-        for ((origin, row), &column) in (1..).zip(self.row_of_each()).zip(&self.columns) {
-            let place = &mut next[column as usize];
-            (rows[*place as usize], origins[*place as usize]) = (row, origin);
-            *place += 1;
-        }
-        (Self { starts, columns: rows }, origins)
     }
 }
 
@@ -85,14 +66,6 @@ impl Batches {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn a_transpose_knows_where_its_entries_came_from() {
-        let pattern = Pattern::new(3, [&[1, 1, 3], &[1, 2, 1]]);
-        let (transposed, origins) = pattern.transposed(2);
-        assert_eq!(transposed, Pattern::new(2, [&[1, 1, 2], &[1, 3, 1]]));
-        assert_eq!(origins, [1, 3, 2]);
-    }
 
     #[test]
     fn a_long_row_is_cut_into_pieces() {

@@ -1,0 +1,40 @@
+// Kernels that look up entries of sparse matrices of T, stored by rows whose columns rise.
+
+// The first place from `low` to `high` whose number is not below the one sought.
+static inline uint first_from(global const uint *numbers, uint low, uint high, uint sought) {
+    while (low < high) {
+        const uint middle = hadd(low, high);
+        if (numbers[middle] < sought) low = middle + 1;
+        else high = middle;
+    }
+    return low;
+}
+
+#ifdef KERNEL_diagonal
+kernel void diagonal(global const uint *restrict starts, global const uint *restrict columns,
+                     global const T *restrict values, global T *restrict found, const uint len) {
+    const uint row = get_global_id(0);
+    if (row >= len) return;
+    const uint end = starts[row + 1], k = first_from(columns, starts[row], end, row);
+    found[row] = k < end && columns[k] == row ? values[k] : (T)0;
+}
+#endif
+
+#ifdef KERNEL_merge_entries
+// Puts one matrix's entries at their places among those of both. Where both have one, the first matrix
+// writes the sum and the second a zero. `sizes` has the rows, the entries, and whether this is the second.
+kernel void merge_entries(global const uint *starts, global const uint *columns, global const T *values,
+                          global const uint *other_starts, global const uint *other_columns, global const T *other_values,
+                          global uint *restrict all_rows, global uint *restrict all_columns, global T *restrict sums,
+                          const uint4 sizes) {
+    const uint k = get_global_id(0);
+    if (k >= sizes.s1) return;
+    const uint row = first_from(starts, 1, sizes.s0, k + 1) - 1, column = columns[k];
+    const uint end = other_starts[row + 1], before = first_from(other_columns, other_starts[row], end, column);
+    const bool is_shared = before < end && other_columns[before] == column;
+    const uint place = k + before + (is_shared && sizes.s2);
+    all_rows[place] = row;
+    all_columns[place] = column;
+    sums[place] = !is_shared ? values[k] : sizes.s2 ? (T)0 : values[k] + other_values[before];
+}
+#endif
