@@ -76,12 +76,19 @@ double range_part(Type* part, int extent) {
     return number;
 }
 
+template <class T>
+std::unique_ptr<T[]> fresh(size_t len) {
+    std::unique_ptr<T[]> made(new T[len]);
+    scigpu::scigpu_prefault(made.get(), len * sizeof(T));
+    return made;
+}
+
 std::shared_ptr<lasting::Entries> entries_of(types::Sparse* sparse) {
     const size_t count = sparse->nonZeros();
     auto made = std::make_shared<lasting::Entries>(
-        lasting::Entries{std::vector<int>(2 * count), std::vector<double>(count), std::vector<double>(sparse->isComplex() ? count : 0)});
-    sparse->outputRowCol(made->places.data());
-    sparse->outputValues(made->real.data(), made->imag.data());
+        lasting::Entries{fresh<int>(2 * count), fresh<double>(count), fresh<double>(sparse->isComplex() ? count : 0)});
+    sparse->outputRowCol(made->places.get());
+    sparse->outputValues(made->real.get(), made->imag.get());
     return made;
 }
 
@@ -138,7 +145,7 @@ bool push_matrix(void* context, Elem elem, size_t rank, const int* dims, void** 
     });
 }
 
-bool push_sparse(void* context, int rows, int columns) {
+bool push_sparse(void* context, int rows, int columns, bool complex) {
     return collect(context, [&](Collected& collected) {
         const size_t first = collected.results.size() - 2;
         types::Double size(1, 2);
@@ -146,6 +153,8 @@ bool push_sparse(void* context, int rows, int columns) {
         size.set(1, columns);
         auto* places = collected.results[first]->getAs<types::Double>();
         Values made({new types::Sparse(*collected.results[first + 1]->getAs<types::Double>(), *places, size)});
+        // With no entries, its values do not tell.
+        if (complex) made[0]->getAs<types::Sparse>()->toComplex();
         collected.results.shrink(first);
         collected.results.push(made[0]);
     });
@@ -236,9 +245,9 @@ void Arguments::add(Type* value, int references) {
         argument.kind = Kind::Sparse;
         argument.elem = sparse->isComplex() ? Elem::C64 : Elem::F64;
         argument.dims = sparse->getDimsArray();
-        argument.places = reinterpret_cast<const uint32_t*>(copy.places.data());
-        argument.real = copy.real.data();
-        argument.imag = copy.imag.data();
+        argument.places = reinterpret_cast<const uint32_t*>(copy.places.get());
+        argument.real = copy.real.get();
+        argument.imag = copy.imag.get();
     }
     with_matrix(value, [&](Elem elem, auto* matrix) {
         argument.kind = matrix->isIdentity() ? Kind::Identity : Kind::Matrix;

@@ -117,6 +117,7 @@ extern "C" int scigpu_start(wchar_t*) {
     guarded([] {
         wrap_scilab();
         accept_gpu_indices();
+        prefault_large_matrices();
         define_table();
         shortcut_operators();
         define(L"gpuGet", gpu_get);

@@ -128,6 +128,26 @@ types::Callable::ReturnValue call_watched_macro(types::Callable* macro, typed_li
     return status;
 }
 
+// The C library takes fresh pages from the system for each block beyond this, and Scilab's work on a
+// large temporary then takes less time than getting them one by one.
+constexpr size_t UNPOOLED_BYTES = 32 << 20;
+
+struct Allocation : types::ArrayOf<double> {
+    static inline double* (*original)(types::Double*, int) = nullptr;
+
+    static double* call(types::Double* self, int len) {
+        double* elements = original(self, len);
+        const size_t bytes = static_cast<size_t>(len) * sizeof(double);
+        if (bytes >= UNPOOLED_BYTES && GpuValue::any_alive()) scigpu::scigpu_prefault(elements, bytes);
+        return elements;
+    }
+
+    static void install() {
+        types::Double sample(1, 1);
+        override_method(&sample, &Allocation::allocData, "9allocDataE", call, original);
+    }
+};
+
 template <class... Classes>
 void hook_indexing() {
     using types::GenericType;
@@ -193,6 +213,8 @@ void watch_results(types::Callable* sample) {
     if (lasting::results_report) return;
     lasting::results_report = override_method(sample, &types::Callable::call, "5Macro4callE", call_watched_macro, call_macro);
 }
+
+void prefault_large_matrices() { Allocation::install(); }
 
 void accept_gpu_indices() {
     using namespace types;

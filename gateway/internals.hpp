@@ -23,4 +23,7 @@ void watch_results(types::Callable* sample);
 // Makes regular matrices, cells and structs accept a GPU index, which they fetch.
 void accept_gpu_indices();
 
+// Speeds up the making of very large regular matrices while there are GPU values.
+void prefault_large_matrices();
+
 }  // namespace gateway

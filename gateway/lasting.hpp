@@ -4,7 +4,6 @@
 
 #include <cstdint>
 #include <memory>
-#include <vector>
 
 #include "internal.hxx"
 
@@ -15,8 +14,8 @@ inline bool results_report = false;
 
 // Those of a sparse matrix, in the core's format.
 struct Entries {
-    std::vector<int> places;
-    std::vector<double> real, imag;
+    std::unique_ptr<int[]> places;
+    std::unique_ptr<double[]> real, imag;
 };
 
 // The same number for as long as a variable's matrix is held, or else 0.

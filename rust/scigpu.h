@@ -123,7 +123,7 @@ struct Sink {
                  void **real,
                  double **imag);
   /// A sparse matrix, whose entries' places and values are the last two on the stack.
-  bool (*sparse)(void *context, int32_t rows, int32_t columns);
+  bool (*sparse)(void *context, int32_t rows, int32_t columns, bool complex);
   /// A column of strings.
   bool (*texts)(void *context, const Text *texts, size_t count);
   /// A column of `rows` structs, whose values are the last `rows * count` on the stack.
@@ -152,6 +152,14 @@ Status scigpu_call(size_t index,
 
 /// Names the function that a long wait asks whether the user has pressed Ctrl-C.
 void scigpu_watch_interrupts(int (*is_interrupted)());
+
+/// Has the system provide the pages of new memory, which it does several times slower one by one.
+/// May be called from a sink.
+///
+/// # Safety
+/// `start` must point to that many bytes, whose content does not matter and which nothing else uses.
+void scigpu_prefault(void *start,
+                     size_t bytes);
 
 /// Lets go of the copies of a regular matrix whose stamp will not come again.
 void scigpu_forget(uint64_t stamp);

@@ -60,6 +60,7 @@ check_on_device([
 "u = P(U); r = list(u + P(W), u - U, W - u, u'' - 2 * P(W)'', speye(30, 30) - 0.25 * u'' * u, nnz(u - u), full(u + u) + 1)"
 "u = P(U); r = list(u * P(V), U * P(V), P(W) * V, P(W)'' * u, -u * P(W)'', P(V)'' * P(W).'', (u * V) * (1:50)'', P(sparse([1 -1])) * lump)"
 "r = list(P(sparse([1 -1; 0 0])) * sparse([1 2; 1 2]), P(sparse([1 2])) * sparse([3; 4]), P(sparse([1; 2])) * sparse([3 0 4]))"
+"long = sparse([ones(1, 40); 1:40]); r = list(P(long) * U, long * P(W), P(long)'' * lump)"
 "r = list(diag(sparse(P([1; 0; 3]))), diag(P(sparse([0 %i 2]))''), diag(P(sparse([0 2 5]))) * sparse(ones(3, 2)), diag(diag(P(U))))"
 ]);
 check_in_single("r = list(full(P(U) * V), full(P(U) - W))");
@@ -77,6 +78,7 @@ check_error("gpuArray(T > 0)", "numeric sparse");
 check_error("gpuAdd(T, ones(4, 3))", "A dense");
 check_anywhere([
 "t = P(T); r = list(0*t, %i*t, nnz(0*t), t*1e200)"
+"r = list(isreal(gpuGet(P(E * %i))), isreal(gpuGet(P(C) - C)))"
 "r = list(P(T), P(T)'', P(C), P(C)'', P(C).'', P(E), P(E)'', P(sparse([])))"
 "t = P(T); r = list(size(t), size(t'', 1), size(t, ""*""), length(t), nnz(t), type(t), issparse(t), isempty(t), isreal(t))"
 "t = P(T); r = list(full(t), t + t, t - 1, -t, 2*t, t*2, t/2, t.*t, t''*t, T''*t, t(3, 2), t(:, 1), sum(t), abs(t), [t, t], t == T)"

@@ -147,6 +147,22 @@ pub extern "C" fn scigpu_watch_interrupts(is_interrupted: extern "C" fn() -> std
     crate::runtime::IS_INTERRUPTED.get_or_init(|| is_interrupted);
 }
 
+/// Has the system provide the pages of new memory, which it does several times slower one by one.
+/// May be called from a sink.
+///
+/// # Safety
+/// `start` must point to that many bytes, whose content does not matter and which nothing else uses.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn scigpu_prefault(start: *mut std::ffi::c_void, bytes: usize) {
+    // SAFETY: as the caller promises.
+    let memory = unsafe { std::slice::from_raw_parts_mut(start.cast(), bytes) };
+    catching(|| {
+        crate::runtime::prefault(memory);
+        Ok(())
+    })
+    .ok();
+}
+
 /// Lets go of the copies of a regular matrix whose stamp will not come again.
 #[unsafe(no_mangle)]
 pub extern "C" fn scigpu_forget(stamp: u64) {

@@ -34,7 +34,7 @@ pub struct Sink {
         imag: &mut *mut f64,
     ) -> bool,
     /// A sparse matrix, whose entries' places and values are the last two on the stack.
-    pub sparse: extern "C" fn(context: *mut c_void, rows: i32, columns: i32) -> bool,
+    pub sparse: extern "C" fn(context: *mut c_void, rows: i32, columns: i32, complex: bool) -> bool,
     /// A column of strings.
     pub texts: extern "C" fn(context: *mut c_void, texts: *const Text, count: usize) -> bool,
     /// A column of `rows` structs, whose values are the last `rows * count` on the stack.
@@ -111,7 +111,14 @@ impl Sink {
             }
             Output::Sparse(shape, parts) => {
                 parts.iter().try_for_each(|part| self.deliver(session, args, part))?;
-                pushed((self.sparse)(self.context, shape.rows() as i32, shape.columns() as i32))
+                let is_complex =
+                    matches!(&parts[1], Output::Fetch(values) if values.elem().is_complex());
+                pushed((self.sparse)(
+                    self.context,
+                    shape.rows() as i32,
+                    shape.columns() as i32,
+                    is_complex,
+                ))
             }
             Output::Text(lines) => {
                 let texts: Vec<Text> = lines.iter().map(|line| line.as_str().into()).collect();

@@ -33,6 +33,7 @@ impl Kernel {
     }
 }
 
+#[derive(Clone, Copy)]
 pub enum Arg<'a> {
     Buffer(&'a Buffer),
     /// A scalar, vector or struct, passed by value.

@@ -153,6 +153,9 @@ impl Sparse {
     }
 
     fn values_of(&self, rows: &Rows) -> Result<Array> {
+        if rows.values.len() == 0 {
+            return Ok(Array::clone(&rows.values));
+        }
         let values = self.with_factor(Array::clone(&rows.values))?;
         if self.conjugated { unary(&CONJ, &values) } else { Ok(values) }
     }

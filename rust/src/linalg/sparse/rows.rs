@@ -16,7 +16,7 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 const SOURCE: &[&str] = &[include_str!("multiply.cl")];
-const SEARCH: &[&str] = &[include_str!("search.cl")];
+pub(super) const SEARCH: &[&str] = &[include_str!("search.cl")];
 /// The entries that each work-item loads at once.
 const ENTRIES_PER_ITEM: usize = 4;
 /// The columns of a dense factor for which a work-group reuses its entries.
@@ -27,8 +27,8 @@ const MAX_GROUPS_ACROSS: usize = 65535;
 /// A matrix stored by rows.
 pub(super) struct Rows {
     pub shape: Shape,
-    starts: Rc<Buffer>,
-    columns: Rc<Buffer>,
+    pub starts: Rc<Buffer>,
+    pub columns: Rc<Buffer>,
     /// A stored column. The hold keeps a variable that shares it from writing in place.
     pub values: Held,
     /// Made on the host, so not before a product needs it.
@@ -130,35 +130,6 @@ impl Rows {
         );
         device.launch(&kernel, range, &[a, b, c, d, Arg::value(&(len as u32))])?;
         Ok(Array::from_buffer(device, Shape::column(len)?, elem, found))
-    }
-
-    /// The entries of a sum in order, with zeros among them. Each term has its own values, and one size.
-    pub fn merged(terms: [(&Self, Array); 2]) -> Result<Triplets> {
-        let [(first, a), (second, b)] = terms;
-        let (device, list) = (a.device(), Shape::column(a.len() + b.len())?);
-        let elem = a.elem().promote(b.elem());
-        let stored = |values: &Array| {
-            if values.elem() == elem { values.buffer() } else { values.copy_as(elem).map(Rc::new) }
-        };
-        let values = [stored(&a)?, stored(&b)?];
-        let inputs = [(first, &*values[0]), (second, &*values[1])]
-            .map(|(term, values)| [&*term.starts, &term.columns, values]);
-        let new = |elem: Elem| device.alloc(list.len() * elem.bytes());
-        let [rows, columns, sums] = [new(Elem::U32)?, new(Elem::U32)?, new(elem)?];
-        let kernel = Fixed("merge_entries", SEARCH).kernel(device, elem, &[])?;
-        for (own, len) in [a.len(), b.len()].into_iter().enumerate() {
-            let sizes = [first.shape.rows(), len, own, 0].map(|size| size as u32);
-            let buffers =
-                [inputs[own], inputs[1 - own], [&rows, &columns, &sums]].into_iter().flatten();
-            let args: Vec<_> = buffers.map(Arg::Buffer).chain([Arg::value(&sizes)]).collect();
-            device.launch(&kernel, Range::covering(len, device.group_size()), &args)?;
-        }
-        let wrap = |elem, buffer| Array::from_buffer(device, list.clone(), elem, buffer);
-        Ok(Triplets {
-            shape: first.shape.clone(),
-            places: [rows, columns].map(|places| wrap(Elem::U32, places)),
-            values: wrap(elem, sums),
-        })
     }
 
     /// What it takes from the budget.
