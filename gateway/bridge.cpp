@@ -28,6 +28,8 @@ using scigpu::Kind;
 using scigpu::Text;
 using Type = types::InternalType;
 
+constexpr int MIN_THREADED_LEN = 1 << 14;
+
 std::string narrow(Text text) { return {reinterpret_cast<const char*>(text.bytes), text.len}; }
 
 template <class Char>
@@ -306,6 +308,10 @@ Type* operate_on_device(const Entry& entry, std::initializer_list<Type*> operand
         Values result;
         return call_core(entry, arguments, 1, result) == scigpu::Status::Done ? result.release_one() : nullptr;
     });
+}
+
+bool is_worth_threads(Type* value) {
+    return GpuValue::any_alive() && value->isDouble() && value->getAs<types::Double>()->getSize() >= MIN_THREADED_LEN;
 }
 
 bool ask(const Entry& entry, const types::typed_list& values) {

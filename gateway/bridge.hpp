@@ -124,6 +124,9 @@ scigpu::Status call_core(const Entry& entry, const Arguments& arguments, int out
 // The core's result of an operator, or null if it has none. The caller holds so many `references`.
 types::InternalType* operate_on_device(const Entry& entry, std::initializer_list<types::InternalType*> operands, int references = 0);
 
+// Whether it is a regular matrix so large that the core's threads finish a function of it sooner than Scilab.
+bool is_worth_threads(types::InternalType* value);
+
 // Calls a hook that gives a boolean. False if the core has no answer for such values.
 bool ask(const Entry& entry, const types::typed_list& values);
 

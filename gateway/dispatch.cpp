@@ -236,23 +236,27 @@ public:
     }
 };
 
-// Over large regular vectors, Scilab's `ndgrid` and `meshgrid` take many times longer than the core.
-class Grid final : public WrappedMacro {
+// A function that the core computes many times faster than Scilab even for regular matrices, if `is_worth` asking.
+template <class Wrapped>
+class Regular final : public Wrapped {
 public:
-    using WrappedMacro::WrappedMacro;
+    template <class Original>
+    Regular(Original* original, const Entry* entry, bool (*is_worth)(Type*)) : Wrapped(original, entry), is_worth(is_worth) {}
 
     ReturnValue call(typed_list& in, optional_list& named, int outputs, typed_list& out) override {
-        Values results;
-        const bool is_regular = named.empty() && std::all_of(in.begin(), in.end(), [](Type* value) { return value->isDouble(); });
-        if (!is_regular || guarded([&] { return call_with(on_host, in, outputs, results); }) != Status::Done) {
-            return WrappedMacro::call(in, named, outputs, out);
+        if (named.empty() && std::all_of(in.begin(), in.end(), is_worth)) {
+            Values results;
+            if (guarded([&] { return call_core(on_host, Arguments(in), outputs, results); }) == Status::Done) {
+                out = results.release();
+                return ReturnValue::OK;
+            }
         }
-        out = results.release();
-        return OK;
+        return Wrapped::call(in, named, outputs, out);
     }
 
 private:
-    const Entry& on_host = hook((L"regular " + getName()).c_str());
+    bool (*is_worth)(Type*);
+    const Entry& on_host = hook((L"regular " + this->getName()).c_str());
 };
 
 template <class Wrapped, class Original>
@@ -306,8 +310,11 @@ void wrap_scilab() {
         const Entry* entry = row == rows.end() ? nullptr : row->second;
         // An overload of another type may well store a GPU matrix in it.
         if (entry ? entry->role == Role::Transparent : original->getName()[0] == L'%') return nullptr;
-        const bool is_grid = original->getName() == L"ndgrid" || original->getName() == L"meshgrid";
-        if (original->isMacroFile() && is_grid) return new Grid(original->getAs<types::MacroFile>(), entry);
+        const bool has_regular = rows.count(L"regular " + original->getName()) > 0;
+        // The macros are those that make large grids of short vectors.
+        const auto is_double = [](Type* value) { return value->isDouble(); };
+        if (has_regular && original->isMacroFile()) return new Regular<WrappedMacro>(original->getAs<types::MacroFile>(), entry, is_double);
+        if (has_regular) return new Regular<WrappedBuiltin>(original->getAs<types::Function>(), entry, is_worth_threads);
         if (original->isMacroFile()) return wrap<WrappedMacro>(original->getAs<types::MacroFile>(), entry);
         return wrap<WrappedBuiltin>(original->getAs<types::Function>(), entry);
     });

@@ -6,6 +6,7 @@
 #include "shortcuts.hpp"
 
 #include <cmath>
+#include <string_view>
 
 #include "bool.hxx"
 #include "bridge.hpp"
@@ -57,6 +58,11 @@ struct Binary {
     static Type* call(Type* left, Type* right, Name... name) {
         static const Entry& entry = hook(BINARY[K].entry);
         if (Type* result = deferred::operate(entry, Binary<K>::original, left, right)) return result;
+        if constexpr (std::wstring_view(BINARY[K].entry) == L"a .^ b") {
+            static const Entry& power = hook(L"regular a .^ b");
+            const bool is_regular = is_worth_threads(left) && right->isDouble();
+            if (Type* result = is_regular ? operate_on_device(power, {left, right}, -1) : nullptr) return result;
+        }
         if (!GpuValue::any_alive() || !(GpuValue::from(left) || GpuValue::from(right))) return original(left, right, name...);
         if (Type* result = operate_on_device(entry, {left, right})) return result;
         return guarded([&] {

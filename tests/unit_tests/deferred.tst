@@ -26,15 +26,22 @@ lines = [lines; "X(:, 2)"; "X(:)"; "X(2:$, [3 1])"; "X($:-1:1, :)"; "Y(2:$-1, 3:
          "(Y + %i * (Y > 2))(:)"; "matrix(Y, 30, 10, -1)(:, :)"; "Y(:, int8(1):int8(50))"; "int8(99 * Y)(2:$, :)"
          "uint16(999 * Y)(picks, 2)"; "(Y > 0)(:, 300:-2:1)"; "(int64(2) ^ 60 + int64(9 * Y))(:)"; "string(1:n)(2:$)"; "repmat(uint8(0:255), 99, 1)"
          "repmat(Y > 0, [2 1])"; "repmat(int32(row''), 3000, 2)"; "repmat(%t, n, 4)"; "repmat(int16(-7), n, 4) + 1"; "repmat(int64(2) ^ 60 + 1, n, 4)"];
+// And the costliest functions of them, which the core shares among threads. The reciprocal shows a zero's sign.
+wide = [%nan, %inf, -%inf, 0, -0, 1e-310, 1e300, -745, 710, 37 * long];
+lines = [lines; "exp(wide)"; "1 ./ sin(wide)"; "cos(wide'')"; "wide .^ 2"; "1 ./ wide .^ 3"; "Y .^ 41"; "Y .^ -2"; "Y .^ 2.5"; "Y .^ Y"; "Y .^ (2 + %i)"
+         "Y .^ int8(2)"; "(Y + %i) .^ 2"; "exp(%i * Y)"; "sin(matrix(Y, 30, 10, -1))"; "Y .^ []"; "(ones(9 * n, 1) * row) .^ 2"; "Y .^ %inf"];
 wanted = list();
 for line = lines', wanted($+1) = evstr("list(" + line + ")"); end
 alive = gpuArray([1 2]);
 for k = 1:size(lines, 1)
-    assert_checktrue(isequal(evstr("list(" + lines(k) + ")"), wanted(k)));
+    got = evstr("list(" + lines(k) + ")");
+    assert_checktrue(isequal(got, wanted(k)) || (type(got(1)) == 1 && t_difference(got, wanted(k), 0) == ""));
 end
 for outside = ["Y(:, 1:301)", "Y(0:299, :)", "Y(picks - 1, 1)", "long([picks; 90001])", "Y(picks * %nan, 1)", "X(:, 3:-2:0)"]
     check_error(outside, "nvalid index");
 end
+check_error("exp(Y, 2)", "exp");
+check_error("[a, b] = sin(Y)", "sin");
 check_error("ones(n, 1) * error(""stop"")", "stop");
 check_error("ones(n, 2) + ones(n + 1, 2) + error(""too late"")", "dimensions");
 check_error("repmat(1:200, [200; 2]) + 1", "dimensions");

@@ -105,6 +105,11 @@ impl Sink {
                 copies.fill(source, self.allocate(&copies.shape, source.elem)?.real);
                 Ok(())
             }
+            Output::Mapped(mapping) => {
+                let Value::Host(source) = &args[0] else { return Err(Error::Host) };
+                mapping.fill(source.real, self.allocate(&source.shape, Elem::F64)?.real);
+                Ok(())
+            }
             Output::Print(text) => {
                 (self.print)(self.context, text.as_str().into());
                 Ok(())

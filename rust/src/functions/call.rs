@@ -1,5 +1,6 @@
 //! The arguments and results of one call.
 
+use super::regular::Mapping;
 use super::{Function, Session};
 use crate::array::copies::Copies;
 use crate::array::host::{self, Host};
@@ -58,6 +59,8 @@ pub enum Output {
     Numbers(Shape, Vec<f64>),
     /// A regular matrix, made from the regular argument of this number.
     Copied(usize, Box<Copies>),
+    /// A regular matrix, made from the first argument.
+    Mapped(Mapping),
     /// A regular sparse matrix, from the `[row, column]` of each entry and a column of their values.
     Sparse(Shape, Box<[Output; 2]>),
     /// A column of strings.

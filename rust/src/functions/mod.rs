@@ -28,6 +28,7 @@ mod profiling;
 mod queries;
 mod random;
 mod reductions;
+mod regular;
 mod search;
 mod selections;
 mod session;
@@ -135,6 +136,7 @@ fn topics() -> Vec<(&'static str, Vec<Function>)> {
         ("Images", images::rows()),
         ("Operators", operators::rows()),
         ("Element-wise functions", elementwise::rows()),
+        ("Element-wise functions", regular::rows()),
         ("Bit operations", bits::rows()),
         ("Indexing", indexing::rows()),
         ("Shape", shapes::rows()),
