@@ -63,7 +63,7 @@ check_on_device([
 "long = sparse([ones(1, 40); 1:40]); r = list(P(long) * U, long * P(W), P(long)'' * lump)"
 "r = list(diag(sparse(P([1; 0; 3]))), diag(P(sparse([0 %i 2]))''), diag(P(sparse([0 2 5]))) * sparse(ones(3, 2)), diag(diag(P(U))))"
 ]);
-check_in_single("r = list(full(P(U) * V), full(P(U) - W))");
+check_in_single("r = gpuGet(list(full(P(U) * V), full(P(U) - W), full(gpuArray(U) * P(V)), full(P(U) + gpuArray(W))))");
 check_anywhere("r = " + ["P(U) + V"; "P(U) * U"; "P(U) + sparse(2)"; "P(sparse(2)) * U"; "P(U) - 0 * U"; "P(U) * (0 * V)"; "P(U) + (U > 0)"
     "P(sparse([1 0; 0 0])) * sparse([0 0; 0 1])"; "P(sparse(ones(70, 70))) * sparse(ones(70, 70))"; "P(U) * ""a"""; "diag(P(sparse(2)))"]);
 

@@ -201,8 +201,9 @@ fn combine(
         }
         require(sparse.shape().len() > 1 && sparse.entry_count()? > 0).map(|()| sparse)
     };
+    let result = beside(0).and_then(|a| operation(a, beside(1)?));
     // Listing the terms takes more memory than the result does, and than Scilab needs.
-    output(operation(beside(0)?, beside(1)?).map_err(|error| match error {
+    output(result.map_err(|error| match error {
         Error::OutOfMemory { .. } | Error::TooLarge { .. } => Error::Host,
         other => other,
     })?)
