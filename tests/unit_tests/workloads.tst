@@ -20,7 +20,7 @@ for w_file = w_files'
     w_host_calls = gpuStats().host_calls;
     w_got = evstr("gpuGet(" + w_name + "_run(w_in, gpuArray))");
     // There is no spec on the device.
-    w_host_calls = (gpuStats().host_calls - w_host_calls) * (grep(mgetl(w_file), "= spec(") == []);
+    w_host_calls = gpuStats().host_calls - w_host_calls - length(grep(mgetl(w_file), "/\bspec\(/", "r"));
     assert_checkequal(size(w_got), size(w_want));
     w_error = norm(w_got(:) - w_want(:), "inf") / norm(w_want(:), "inf");
     if ~(w_error <= evstr(w_name + "_tolerance()")) | w_host_calls > 0 | gpuStats().matrices > 0 then
