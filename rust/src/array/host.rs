@@ -135,9 +135,6 @@ impl Host<'_> {
     /// As `upload`, but a scalar, `zeros(m, n)`, `ones(m, n)` or a long range becomes part of the kernel,
     /// and what is repeated is sent once.
     pub fn operand(&self, device: &Rc<Device>, single: bool) -> Result<Array> {
-        if self.stamp == 0 {
-            return self.new_operand(device, single);
-        }
         let held =
             recall(self, device, single, || self.new_operand(device, single).map(Held::new))?;
         Ok(Array::clone(&held))

@@ -27,14 +27,13 @@ pub fn rows() -> Vec<Function> {
         Function::replaces("logspace", 2..=3, logspace),
         Function::replaces("ndgrid", 1..=MANY, ndgrid).outputs(MANY),
         Function::replaces("meshgrid", 1..=3, meshgrid).outputs(3).note("complex vectors"),
-        Function::hook("regular ndgrid", 0..=MANY, |call| regular_grid(call, 0)).outputs(MANY),
-        Function::hook("regular meshgrid", 0..=MANY, |call| regular_grid(call, 1)).outputs(MANY),
+        Function::hook("regular ndgrid", 1..=2, |call| regular_grid(call, 0)).outputs(2),
+        Function::hook("regular meshgrid", 1..=2, |call| regular_grid(call, 1)).outputs(2),
     ]
 }
 
 /// A large plane grid of regular doubles, on the host. The first vector runs along this axis.
 fn regular_grid(call: &Call, first_axis: usize) -> Result<Outputs> {
-    require((1..=2).contains(&call.args.len()) && call.outputs <= 2)?;
     let vectors = [0, call.args.len() - 1];
     let lens = vectors.map(|k| match &call.args[k] {
         Value::Host(host) if host.elem == Elem::F64 => host.len(),

@@ -2,7 +2,6 @@
 
 pub mod gemm;
 mod matvec;
-
 pub mod product;
 pub mod solvers;
 pub mod sparse;

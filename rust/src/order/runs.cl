@@ -57,13 +57,6 @@ kernel void join_runs(global const KEY *restrict keys, global T *restrict sums, 
 #ifdef KERNEL_count_below
 kernel void count_below(global const uint *restrict sorted, global uint *restrict counts, const uint2 sizes) {
     const uint k = get_global_id(0);
-    if (k >= sizes.s1) return;
-    uint low = 0, high = sizes.s0;
-    while (low < high) {
-        const uint middle = hadd(low, high);
-        if (sorted[middle] < k) low = middle + 1;
-        else high = middle;
-    }
-    counts[k] = low;
+    if (k < sizes.s1) counts[k] = first_from(sorted, 0, sizes.s0, k);
 }
 #endif

@@ -10,7 +10,8 @@ use crate::graph::Array;
 use crate::runtime::{Arg, Buffer, Device, Range};
 use crate::shape::Shape;
 
-const SOURCE: &[&str] = &[include_str!("runs.cl")];
+pub const FIRST_FROM: &str = include_str!("first_from.cl");
+const SOURCE: &[&str] = &[FIRST_FROM, include_str!("runs.cl")];
 
 /// Takes a column of unsigned keys below `bound`, and lets go of it. Gives them in rising order, equal
 /// ones as they came, and their one-based origins.

@@ -41,6 +41,7 @@ impl Device {
         self.launch(&kernel, Range::groups(1, 1), &[Arg::Buffer(&found), Arg::value(&last)])?;
         Ok(self.download::<u32>(&found, 0..1)? == [last])
     }
+
     /// The major and minor version. Other drivers refuse the question, or answer it for a card
     /// whose assembly language their compiler does not take.
     pub fn compute_capability(&self) -> Option<[u32; 2]> {

@@ -8,7 +8,7 @@ use crate::elem::Elem;
 use crate::error::Result;
 use crate::graph::{Array, Held, evaluate_all};
 use crate::ops::operators::SUBTRACT;
-use crate::order::runs::{counts_below, runs_of_each, sort_keys};
+use crate::order::runs::{FIRST_FROM, counts_below, runs_of_each, sort_keys};
 use crate::order::sort::take;
 use crate::runtime::{Arg, Buffer, Device, Range};
 use crate::shape::Shape;
@@ -16,7 +16,7 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 const SOURCE: &[&str] = &[include_str!("multiply.cl")];
-pub(super) const SEARCH: &[&str] = &[include_str!("search.cl")];
+pub(super) const SEARCH: &[&str] = &[FIRST_FROM, include_str!("search.cl")];
 /// The entries that each work-item loads at once.
 const ENTRIES_PER_ITEM: usize = 4;
 /// The columns of a dense factor for which a work-group reuses its entries.

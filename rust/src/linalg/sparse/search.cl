@@ -1,15 +1,5 @@
 // Kernels that look up entries of sparse matrices of T, stored by rows whose columns rise.
 
-// The first place from `low` to `high` whose number is not below the one sought.
-static inline uint first_from(global const uint *numbers, uint low, uint high, uint sought) {
-    while (low < high) {
-        const uint middle = hadd(low, high);
-        if (numbers[middle] < sought) low = middle + 1;
-        else high = middle;
-    }
-    return low;
-}
-
 #ifdef KERNEL_diagonal
 kernel void diagonal(global const uint *restrict starts, global const uint *restrict columns,
                      global const T *restrict values, global T *restrict found, const uint len) {
