@@ -5,7 +5,7 @@ exec(%gpu_root() + "tests/support.sci", -1);
 // gpuAdd equals A + B bit for bit.
 function check_sum(A, B)
     G = gpuAdd(A, B);
-    assert_checkequal(typeof(G), "gpu");
+    assert_checktrue(isGpuArray(G));
     [got, want] = (gpuGet(G), A + B);
     assert_checkequal(size(got), size(want));
     assert_checkequal(isreal(got), isreal(want));

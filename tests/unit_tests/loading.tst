@@ -39,7 +39,7 @@ for text = ["1000x1000 double GPU matrix", "5010", "fetched 480", "1x2 int8 GPU 
     assert_checkfalse(isempty(grep(output, text)));
 end
 G = gpuZeros(2, 3, 4);
-assert_checkequal(list(size(G), size(G, "*"), ndims(G), isempty(G), isempty(gpuZeros(0, 3)), typeof(G), type(G)), list([2 3 4], 24, 3, %f, %t, "gpu", 1));
+assert_checkequal(list(size(G), size(G, "*"), ndims(G), isempty(G), isempty(gpuZeros(0, 3)), isGpuArray(G), type(G)), list([2 3 4], 24, 3, %f, %t, %t, 1));
 
 // Where the test at load fails, concatenation is an error or right, and so is a loop over columns.
 [output, status] = in_new_scilab([

@@ -200,7 +200,7 @@ end
 for digits = [3 6 7 8 9 12]
     M = V * diag(logspace(0, -digits, 37)) * right';
     [q, r] = qr(gpuArray(M), "e");
-    assert_checkequal(typeof(q), "gpu");
+    assert_checktrue(isGpuArray(q));
     [q, r] = gpuGet(q, r);
     assert_checktrue(norm(q'*q - eye(37, 37)) < 37*%eps & norm(q*r - M) < 37*%eps*norm(M));
 end

@@ -98,7 +98,7 @@ warning("on");
 check_on_device("h = P(H); r = list(size(h), size(h, ""*""), sum(h*(1:65536)''))");
 
 G = gpuArray(S);
-assert_checkequal(typeof(G), "gpu");
+assert_checktrue(isGpuArray(G));
 v = gpuArray(y); gpuSync(G' * v);
 cost = cost_of("gpuSync(G''*v)");
 assert_checkequal([cost.uploaded, cost.downloaded], [0, 0]);
