@@ -11,10 +11,13 @@ SCILAB_VERSION := $(shell awk '/define SCI_VERSION_(MAJOR|MINOR|MAINTENANCE)/ { 
 BUILD := build/scilab-$(SCILAB_VERSION)
 LIBRARY := $(BUILD)/libscigpu.so
 CORE := $(or $(CARGO_TARGET_DIR),target)/$(PROFILE)/libscigpu.a
-OBJECTS := $(patsubst gateway/%.cpp,$(BUILD)/%.o,$(wildcard gateway/*.cpp))
+SOURCES := $(wildcard gateway/*.cpp gateway/hooks/*.cpp)
+OBJECTS := $(patsubst gateway/%.cpp,$(BUILD)/%.o,$(SOURCES))
 
-# NDEBUG matches the class layouts of Scilab's release builds.
-COMPILE := $(CXX) -std=c++17 -O2 -DNDEBUG -fPIC -Wall -Wextra -isystem "$(SCILAB_INCLUDE)" -Irust $(CXXFLAGS)
+# NDEBUG matches the class layouts of Scilab's release builds. Hidden inline functions are the gateway's own
+# copies, which suit its idea of a node of the syntax tree (gateway/tree.hpp).
+COMPILE := $(CXX) -std=c++17 -O2 -DNDEBUG -fPIC -fvisibility-inlines-hidden -Wall -Wextra \
+           -isystem "$(SCILAB_INCLUDE)" -Irust $(CXXFLAGS)
 # nodelete: Scilab's objects point into the library for as long as the process lives.
 LINK := $(CXX) -shared -Wl,--exclude-libs,ALL -Wl,-z,nodelete -Wl,--gc-sections -Wl,--strip-debug $(LDFLAGS) \
         $(OBJECTS) $(CORE) -lpthread -ldl -lm
@@ -29,6 +32,7 @@ $(LIBRARY): $(OBJECTS) $(CORE) $(BUILD)/LINK.command
 	@$(LINK) -o $@.new && mv $@.new $@
 
 $(BUILD)/%.o: gateway/%.cpp $(BUILD)/COMPILE.command
+	@mkdir -p $(@D)
 	$(COMPILE) -MMD -MP -c $< -o $@
 
 # Each changes with its command, as for another profile or another Scilab of the same version.
@@ -73,7 +77,7 @@ test:
 
 # Warnings are errors here alone, so that a newer compiler does not stop a user's build.
 lint:
-	$(COMPILE) -Werror -fsyntax-only gateway/*.cpp
+	$(COMPILE) -Werror -fsyntax-only $(SOURCES)
 	cargo fmt --check
 	cargo clippy --locked --profile quick --all-targets -- -D warnings
 	shellcheck .ci/run $$(grep -rlI '^#!/.*sh' etc tests)

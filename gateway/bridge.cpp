@@ -1,12 +1,12 @@
 #include "bridge.hpp"
 
 #include <cmath>
-#include <map>
 
 #include "bool.hxx"
 #include "double.hxx"
 #include "implicitlist.hxx"
 #include "int.hxx"
+#include "language.hpp"
 #include "polynom.hxx"
 #include "scilabWrite.hxx"
 #include "sparse.hxx"
@@ -16,8 +16,9 @@
 
 extern "C" {
 #include "charEncoding.h"
-// Scilab exports this, but does not install its header.
+// Scilab exports these, but does not install their headers.
 int Sciwarning(const char* format, ...);
+wchar_t* expandPathVariableW(const wchar_t* path);
 }
 
 namespace gateway {
@@ -26,11 +27,10 @@ namespace {
 using scigpu::Elem;
 using scigpu::Kind;
 using scigpu::Text;
-using Type = types::InternalType;
 
 constexpr int MIN_THREADED_LEN = 1 << 14;
 
-std::string narrow(Text text) { return {reinterpret_cast<const char*>(text.bytes), text.len}; }
+std::string string_of(Text text) { return {reinterpret_cast<const char*>(text.bytes), text.len}; }
 
 template <class Char>
 std::basic_string<Char> take_string(Char* allocated) {
@@ -38,7 +38,7 @@ std::basic_string<Char> take_string(Char* allocated) {
     return allocated ? allocated : std::basic_string<Char>();
 }
 
-std::wstring widen(Text text) { return take_string(to_wide_string(narrow(text).c_str())); }
+std::wstring widen(Text text) { return take_string(to_wide_string(string_of(text).c_str())); }
 
 // Calls `visit(elem, type, null)` for each kind of real matrix, `null` having its class.
 template <class Visit>
@@ -114,36 +114,21 @@ bool collect(void* context, Work work) noexcept {
     }
 }
 
-// The core's names of types are constants, so their addresses tell them apart.
-const std::wstring* lasting_name(Text name) {
-    static auto& known = *new std::map<const uint8_t*, std::wstring>();
-    const auto [entry, is_new] = known.try_emplace(name.bytes);
-    if (is_new) entry->second = widen(name);
-    return &entry->second;
-}
-
-bool push_gpu(void* context, uint64_t id, Text type_name, size_t rank, const int* dims, size_t bytes) {
+bool push_gpu(void* context, uint64_t id, scigpu::Form form, Elem elem, size_t rank, const int* dims, size_t bytes) {
     return collect(context, [&](Collected& collected) {
         // Nothing below may fail once the handle exists, since releasing it would call the core.
         collected.results.list().reserve(collected.results.size() + 1);
-        collected.results.push(new GpuValue({id, lasting_name(type_name), bytes}, rank, dims));
+        collected.results.push(new GpuValue({id, form, elem, bytes}, rank, dims));
     });
 }
 
 bool push_matrix(void* context, Elem elem, size_t rank, const int* dims, void** real, double** imag) {
     return collect(context, [&](Collected& collected) {
-        if (elem == Elem::C64) {
-            auto* matrix = new types::Double(static_cast<int>(rank), dims, true);
-            collected.results.push(matrix);
-            *real = matrix->get();
-            *imag = matrix->getImg();
-        }
-        for_each_class([&](Elem each, Type::ScilabType, auto* null) {
-            if (each != elem) return;
-            auto* matrix = new std::remove_pointer_t<decltype(null)>(static_cast<int>(rank), dims);
-            collected.results.push(matrix);
-            *real = matrix->get();
-        });
+        const bool is_complex = elem == Elem::C64;
+        Type* made = is_complex ? new types::Double(static_cast<int>(rank), dims, true) : new_real_matrix(elem, static_cast<int>(rank), dims);
+        collected.results.push(made);
+        with_matrix(made, [&](Elem, auto* matrix) { *real = matrix->get(); });
+        if (is_complex) *imag = made->getAs<types::Double>()->getImg();
     });
 }
 
@@ -191,7 +176,7 @@ void note_output(void* context, Text text) {
 }
 
 void note_warning(void* context, Text text) {
-    collect(context, [&](Collected& collected) { collected.warnings.push_back(narrow(text)); });
+    collect(context, [&](Collected& collected) { collected.warnings.push_back(string_of(text)); });
 }
 
 void note_error(void* context, Text text, bool named) {
@@ -221,7 +206,21 @@ const Entry& hook(const wchar_t* name) {
     fail(L"scigpu: Internal error: the core has no " + std::wstring(name) + L".");
 }
 
-void fail(const std::wstring& message) { throw ast::InternalError(message + L"\n"); }
+Type* new_real_matrix(Elem elem, int rank, const int* dims) {
+    Type* made = nullptr;
+    for_each_class([&](Elem each, Type::ScilabType, auto* null) {
+        if (each == elem) made = new std::remove_pointer_t<decltype(null)>(rank, dims);
+    });
+    return made ? made : new types::Double(rank, dims);
+}
+
+std::string narrow(const std::wstring& text) { return take_string(wide_string_to_UTF8(text.c_str())); }
+
+std::wstring expanded_path(const std::wstring& path) { return take_string(expandPathVariableW(path.c_str())); }
+
+void warn(const std::string& message) { Sciwarning("WARNING: %s\n", message.c_str()); }
+
+void fail(const std::wstring& message) { throw ast::InternalError(take_string(to_wide_string(translated(narrow(message) + "\n").c_str()))); }
 
 void Arguments::add(Type* value, int references) {
     scigpu::Argument& argument = raw->emplace_back();
@@ -233,8 +232,7 @@ void Arguments::add(Type* value, int references) {
     }
     const auto lasts = [&] { return references >= 0 && value->getRef() > references; };
     if (value->isString() && value->getAs<types::String>()->isScalar()) {
-        auto* utf8 = wide_string_to_UTF8(value->getAs<types::String>()->get(0));
-        const std::string& text = *texts.emplace_back(std::make_unique<std::string>(take_string(utf8)));
+        const std::string& text = *texts.emplace_back(std::make_unique<std::string>(narrow(value->getAs<types::String>()->get(0))));
         argument.kind = Kind::Text;
         argument.text = {reinterpret_cast<const uint8_t*>(text.data()), text.size()};
     } else if (value->getType() == Type::ScilabSparse) {
@@ -293,7 +291,7 @@ scigpu::Status call_core(const Entry& entry, const Arguments& arguments, int out
     const auto status = scigpu::scigpu_call(entry.index, arguments.raw->data(), arguments.raw->size(),
                                             static_cast<size_t>(std::max(outputs, 0)), &sink);
     if (!collected.printed.empty()) scilabForcedWriteW(collected.printed.c_str());
-    for (const std::string& warning : collected.warnings) Sciwarning("WARNING: %s\n", warning.c_str());
+    for (const std::string& warning : collected.warnings) warn(warning);
     if (status == scigpu::Status::Failed) {
         const std::wstring who = entry.code.empty() ? entry.name : L"operation " + entry.name;
         fail(collected.named ? who + L": " + collected.error : collected.error);
@@ -312,11 +310,6 @@ Type* operate_on_device(const Entry& entry, std::initializer_list<Type*> operand
 
 bool is_worth_threads(Type* value) {
     return GpuValue::any_alive() && value->isDouble() && value->getAs<types::Double>()->getSize() >= MIN_THREADED_LEN;
-}
-
-bool ask(const Entry& entry, const types::typed_list& values) {
-    Values answer;
-    return call_core(entry, Arguments(values), 1, answer) == scigpu::Status::Done && answer[0]->isTrue();
 }
 
 }  // namespace gateway

@@ -13,6 +13,8 @@
 
 namespace gateway {
 
+using Type = types::InternalType;
+
 // A row of the core's table.
 struct Entry {
     size_t index;
@@ -96,6 +98,18 @@ struct Borrowed : Values {
     ~Borrowed() { release(); }
 };
 
+// Gives a variable another value for as long as it lives.
+template <class T>
+class Setting {
+public:
+    Setting(T& variable, T value) : variable(variable), former(std::exchange(variable, value)) {}
+    ~Setting() { variable = former; }
+
+private:
+    T& variable;
+    const T former;
+};
+
 // Borrows the values; they must outlive it.
 class Arguments {
 public:
@@ -127,9 +141,15 @@ types::InternalType* operate_on_device(const Entry& entry, std::initializer_list
 // Whether it is a regular matrix so large that the core's threads finish a function of it sooner than Scilab.
 bool is_worth_threads(types::InternalType* value);
 
-// Calls a hook that gives a boolean. False if the core has no answer for such values.
-bool ask(const Entry& entry, const types::typed_list& values);
+// A regular matrix for the real parts of such elements. They are not written.
+Type* new_real_matrix(scigpu::Elem elem, int rank, const int* dims);
 
+// UTF-8.
+std::string narrow(const std::wstring& text);
+// Fills in SCI, TMPDIR, ~ and their like.
+std::wstring expanded_path(const std::wstring& path);
+
+void warn(const std::string& message);
 [[noreturn]] void fail(const std::wstring& message);
 
 // Any exception but its own would end Scilab.

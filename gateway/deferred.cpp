@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <optional>
 
 #include "bool.hxx"
@@ -11,11 +12,14 @@
 #include "syntax.hpp"
 #include "value.hpp"
 
+// Scilab exports these, but installs only a part of their headers.
+using Operation = gateway::Type*(gateway::Type*, gateway::Type*);
+Operation GenericPlus, GenericMinus, GenericTimes, GenericDotTimes, GenericRDivide, GenericDotRDivide;
+
 namespace gateway::deferred {
 namespace {
 
 using types::typed_list;
-using Type = types::InternalType;
 
 // Scilab builds a smaller matrix in about the time of a call to the core.
 constexpr double MIN_LEN = 256;
@@ -110,7 +114,7 @@ public:
     // A call of this, or else the operator below.
     types::Callable* constructor = nullptr;
     const Entry* entry = nullptr;
-    Operation scilabs = nullptr;
+    Operation* scilabs = nullptr;
 
 private:
     void take_elements(Double& other) {
@@ -122,7 +126,6 @@ private:
     }
 
     Values operands;
-    static inline size_t alive = 0;
 };
 
 // Of a matrix of doubles that has elements.
@@ -179,18 +182,19 @@ Type* repeat_whole_numbers(Type* tile, Size copies) {
 
 Type* operate_beside(GpuValue* beside, const Entry& entry, Type* left, Type* right) {
     Matrix* matrix = Matrix::from(left == beside ? right : left);
-    const Borrowed borrowed({beside});
     Values made;
     if (matrix->size.len() < MIN_LEN || !matrix->push_on_device(beside, true, made)) return nullptr;
     return operate_on_device(entry, {left == beside ? left : made[0], left == beside ? made[0] : right}, 1);
 }
 
-Type* extend(const Entry& entry, Operation scilabs, Type* left, Type* right) {
+Type* extend(const Entry& entry, Type* left, Type* right) {
+    static const std::map<std::wstring, Operation*> scilabs = {
+        {L"a + b", GenericPlus},     {L"a - b", GenericMinus},   {L"a * b", GenericTimes},
+        {L"a .* b", GenericDotTimes}, {L"a / b", GenericRDivide}, {L"a ./ b", GenericDotRDivide},
+    };
     const auto first = size_of(left), second = size_of(right);
     const auto size = first && second ? size_of_result(entry.name, *first, *second) : std::nullopt;
-    if (!size || !scilabs) return nullptr;
-    // The interpreter holds no reference to its operands, and deletes them itself.
-    const Borrowed borrowed({left, right});
+    if (!size) return nullptr;
     auto* matrix = new Matrix(*size, {left, right});
     const ast::Exp* expression = nullptr;
     for (Matrix* operand : {Matrix::from(left), Matrix::from(right)}) {
@@ -199,16 +203,14 @@ Type* extend(const Entry& entry, Operation scilabs, Type* left, Type* right) {
         matrix->depth = std::max(matrix->depth, operand->depth + 1);
     }
     matrix->entry = &entry;
-    matrix->scilabs = scilabs;
+    matrix->scilabs = scilabs.at(entry.name);
     return hand_on(matrix, *expression);
 }
 
 }  // namespace
 
-bool is_constructor(const std::wstring& name) { return name == L"zeros" || name == L"ones" || name == L"eye" || name == L"repmat"; }
-
 Type* construct(types::Callable* constructor, const typed_list& in, const ast::Exp& call) {
-    if (!operators_report || !GpuValue::any_alive() || in.size() < 2 || in.size() > 3) return nullptr;
+    if (!GpuValue::any_alive() || in.size() < 2 || in.size() > 3) return nullptr;
     const bool repeats = constructor->getName() == L"repmat";
     const auto tile = repeats ? size_of(in[0]) : Size{1, 1}, copies = counts(in, repeats);
     if (!tile || !copies) return copies ? repeat_whole_numbers(in[0], *copies) : nullptr;
@@ -220,11 +222,11 @@ Type* construct(types::Callable* constructor, const typed_list& in, const ast::E
     return hand_on(matrix, call);
 }
 
-Type* operate(const Entry& entry, Operation scilabs, Type* left, Type* right) {
+Type* operate(const Entry& entry, Type* left, Type* right) {
     if (!Matrix::from(left) && !Matrix::from(right)) return nullptr;
     return guarded([&] {
         GpuValue* beside = GpuValue::from(left) ? GpuValue::from(left) : GpuValue::from(right);
-        Type* result = beside ? operate_beside(beside, entry, left, right) : extend(entry, scilabs, left, right);
+        Type* result = beside ? operate_beside(beside, entry, left, right) : extend(entry, left, right);
         if (!result) Matrix::build(left), Matrix::build(right);
         return result;
     });

@@ -9,15 +9,14 @@
 
 namespace gateway::deferred {
 
-using Operation = types::InternalType* (*)(types::InternalType*, types::InternalType*);
+// How many such matrices there are.
+inline size_t alive = 0;
+inline bool any_alive() { return alive > 0; }
 
-// Whether every arithmetic operator and comparison comes to `operate` before Scilab sees its operands.
-inline bool operators_report = false;
-
-bool is_constructor(const std::wstring& name);
 // What stands for the result of this call of a constructor, or null if Scilab is to build it now.
 types::InternalType* construct(types::Callable* constructor, const types::typed_list& in, const ast::Exp& call);
 // The result if an operand is deferred and can be used so. Otherwise null, and both are real values.
-types::InternalType* operate(const Entry& entry, Operation scilabs, types::InternalType* left, types::InternalType* right);
+// The caller holds one reference to each.
+types::InternalType* operate(const Entry& entry, types::InternalType* left, types::InternalType* right);
 
 }  // namespace gateway::deferred

@@ -1,18 +1,11 @@
 #include "dispatch.hpp"
 
 #include <algorithm>
-#include <optional>
 #include <unordered_map>
 
-#include "configvariable.hxx"
-#include "context.hxx"
-#include "deferred.hpp"
+#include "containers.hpp"
 #include "host.hpp"
-#include "indexing.hpp"
-#include "internals.hpp"
-#include "list.hxx"
-#include "macro_file.hpp"
-#include "string.hxx"
+#include "names.hpp"
 #include "value.hpp"
 
 namespace gateway {
@@ -22,11 +15,31 @@ using scigpu::Role;
 using scigpu::Status;
 using types::optional_list;
 using types::typed_list;
-using Type = types::InternalType;
-using ReturnValue = types::Callable::ReturnValue;
 
-// The short names of the types that may stand beside a GPU matrix in an operation.
-constexpr const wchar_t* OPERAND_TYPES[] = {L"s", L"b", L"i", L"sp", L"spb", L"p", L"ip", L"c", L"r", L"lss"};
+// What the toolbox does about the function of Scilab's that has some name.
+struct Route {
+    const Entry* entry = nullptr;
+    // For a function that the core computes many times faster than Scilab even for regular matrices.
+    const Entry* regular = nullptr;
+    ReturnValue (*handle)(const Call&) = nullptr;
+    // Spares asking again whether this function is Scilab's, and not another of the same name.
+    types::Callable* confirmed = nullptr;
+};
+
+// Scilab may call functions after static objects are destroyed.
+auto& routes = *new std::unordered_map<std::wstring, Route>();
+
+const Route& route_of(types::Callable* function) {
+    static const Route none;
+    const auto found = routes.find(function->getName());
+    if (found == routes.end()) return none;
+    Route& route = found->second;
+    if (route.confirmed == function) return route;
+    if (!names::is_scilabs(function)) return none;
+    function->IncreaseRef();
+    route.confirmed = function;
+    return route;
+}
 
 // The interpreter holds one reference to each argument of a call.
 Status call_with(const Entry& entry, const typed_list& in, int outputs, Values& results) {
@@ -50,6 +63,7 @@ public:
             Values results;
             body(in, outputs, results);
             out = results.release();
+            fetch_for_builtin(running_builtin, this, out);
             return OK;
         });
     }
@@ -58,265 +72,108 @@ private:
     Body body;
 };
 
-// A user's function as a solver sees it: its results are regular values.
-class Callback final : public types::Callable {
-public:
-    explicit Callback(types::Callable* function) : held({function}), function(function) {
-        setName(function->getName());
-        setModule(function->getModule());
-    }
-
-    bool invoke(typed_list& in, optional_list& named, int outputs, typed_list& out, const ast::Exp& where) override {
-        const bool done = function->invoke(in, named, outputs, out, where);
-        fetch_results(out);
-        return done;
-    }
-    ReturnValue call(typed_list& in, optional_list& named, int outputs, typed_list& out) override {
-        const ReturnValue status = function->call(in, named, outputs, out);
-        fetch_results(out);
-        return status;
-    }
-
-    int getNbInputArgument() override { return function->getNbInputArgument(); }
-    int getNbOutputArgument() override { return function->getNbOutputArgument(); }
-    ScilabType getType() override { return ScilabFunction; }
-    ScilabId getId() override { return IdFunction; }
-    std::wstring getTypeStr() const override { return function->getTypeStr(); }
-    std::wstring getShortTypeStr() const override { return function->getShortTypeStr(); }
-    bool toString(std::wostringstream& out) override { return function->toString(out); }
-    Type* clone() override { return new Callback(function); }
-
-private:
-    void fetch_results(typed_list& out) {
-        if (std::none_of(out.begin(), out.end(), holds_gpu_value)) return;
-        guarded([&] {
-            Values fetched;
-            fetch(getName(), Values(std::exchange(out, {})).list(), fetched);
-            out = fetched.release();
-        });
-    }
-
-    Values held;
-    types::Callable* function;
-};
-
-// A solver takes a function alone, or first in a list.
-Type* with_callback(Type* value) {
-    if (value->isMacro() || value->isMacroFile()) return new Callback(value->getAs<types::Callable>());
-    auto* list = value->getType() == Type::ScilabList ? value->getAs<types::List>() : nullptr;
-    if (!list || list->getSize() == 0 || !list->get(0)->isCallable()) return value;
-    return list->clone()->set(0, with_callback(list->get(0)));
+// A macro of the user's library, and the user's overload for a typed list, take GPU matrices as they are.
+bool is_users(const Call& call) {
+    if (call.function->isMacroFile() && !names::is_scilabs(call.function)) return true;
+    const bool is_typed = !call.in.empty() && (call.in[0]->isTList() || call.in[0]->isMList());
+    return is_typed && names::is_users_overload(L"%" + call.in[0]->getShortTypeStr() + L"_" + call.function->getName());
 }
 
-// A user's overload for a typed list is part of the user's program, and gets the list as it is.
-bool has_own_overload(Type* value, const std::wstring& name) {
-    if (!value->isTList() && !value->isMList()) return false;
-    Type* overload = symbol::Context::getInstance()->get(symbol::Symbol(L"%" + value->getShortTypeStr() + L"_" + name));
-    return overload && overload->isMacro();
-}
+ReturnValue run_on_host(const Call& call) {
+    // An overload macro may well store a GPU matrix in its container, or show it.
+    const bool looks_inside = !call.function->isMacroFile() || call.function->getName()[0] != L'%';
+    const auto is_fetched = [&](Type* value) { return value && (looks_inside ? holds_gpu_value(value) : GpuValue::from(value) != nullptr); };
+    const auto names_fetched = [&](const auto& argument) { return is_fetched(argument.second); };
+    const bool fetches = std::any_of(call.in.begin(), call.in.end(), is_fetched) || std::any_of(call.named.begin(), call.named.end(), names_fetched);
+    if (!fetches || is_users(call)) return call.proceed();
 
-// From Scilab 2024 on, a library macro may declare its inputs' types, and then refuses a GPU matrix.
-// Gives nothing if the macro fails, and leaves `lasterror` as it was.
-template <class Macro>
-std::optional<ReturnValue> attempt(Macro macro) {
-    const std::wstring message = ConfigVariable::getLastErrorMessage(), function = ConfigVariable::getLastErrorFunction();
-    const int number = ConfigVariable::getLastErrorNumber(), line = ConfigVariable::getLastErrorLine();
-    try {
-        return macro();
-    } catch (const ast::InternalError&) {
-        ConfigVariable::resetWhereError();
-        ConfigVariable::resetError();
-        ConfigVariable::setLastErrorMessage(message);
-        ConfigVariable::setLastErrorFunction(function);
-        ConfigVariable::setLastErrorNumber(number);
-        ConfigVariable::setLastErrorLine(line);
-        return {};
-    }
-}
-
-// Decides how a call to one of Scilab's functions runs. `entry` is its row in the table, if any.
-template <class Original>
-ReturnValue dispatch(const std::wstring& name, const Entry* entry, typed_list& in, optional_list& named, int outputs,
-                     typed_list& out, Original original) {
-    const Role role = entry ? entry->role : Role::Replaces;
-    if (!GpuValue::any_alive() && role != Role::CallsBack) return original(in, named, out);
-
-    if (entry && named.empty() && std::any_of(in.begin(), in.end(), GpuValue::from)) {
-        Values results;
-        const Status status = guarded([&] { return call_with(*entry, in, outputs, results); });
-        if (status == Status::RunUnchanged && role != Role::Replaces) return original(in, named, out);
-        if (status == Status::RunUnchanged) {
-            if (const auto done = attempt([&] { return original(in, named, out); })) return *done;
-        }
-        if (status == Status::RunMacro) {
-            guarded([&] { invoke(toolbox_macro(name, L"%gpu_" + name.substr(name[0] == L'%')), in, outputs, results); });
-        }
-        if (status == Status::Done || status == Status::RunMacro) {
-            out = results.release();
-            return ReturnValue::OK;
-        }
-    } else if (role == Role::Query || (!in.empty() && has_own_overload(in[0], name))) {
-        return original(in, named, out);
-    }
-
-    const auto is_gpu = [](const auto& argument) { return holds_gpu_value(argument.second); };
-    const bool fetches = std::any_of(in.begin(), in.end(), holds_gpu_value) || std::any_of(named.begin(), named.end(), is_gpu);
-    if (!fetches && role != Role::CallsBack) return original(in, named, out);
+    typed_list in = call.in, values;
+    optional_list named = call.named;
+    std::vector<Type**> places;
+    for (Type*& value : in) places.push_back(&value);
+    for (auto& argument : named) places.push_back(&argument.second);
+    places.erase(std::remove_if(places.begin(), places.end(), [&](Type** place) { return !is_fetched(*place); }), places.end());
+    for (Type** place : places) values.push_back(*place);
 
     // The results are held until the fetched arguments, which may be among them, are let go.
-    const Borrowed borrowed(in);
+    const Borrowed borrowed(values);
     Values results;
     ReturnValue status;
     {
-        Values regular;
-        optional_list regular_named;
-        guarded([&] {
-            typed_list all = in;
-            for (const auto& argument : named) all.push_back(argument.second);
-            Values fetched;
-            if (fetches) fetch_for_host(name, all, fetched);
-            for (Type* value : fetches ? fetched.list() : all) {
-                regular.push(role == Role::CallsBack ? with_callback(value) : value);
-            }
-            size_t next = in.size();
-            for (const auto& argument : named) regular_named[argument.first] = regular[next++];
-        });
-        typed_list regular_in(regular.list().begin(), regular.list().begin() + static_cast<long>(in.size()));
-        const auto started = std::chrono::steady_clock::now();
-        status = original(regular_in, regular_named, out);
-        for (Type* result : out) results.push(result);
-        if (fetches) guarded([&] { note_host_time(name, started); });
+        const HostCall host(call.function->getName(), values);
+        for (size_t k = 0; k < places.size(); k++) *places[k] = host.fetched[k];
+        status = call.original(call.function, in, named, call.outputs, call.out);
+        for (Type* result : call.out) results.push(result);
+        // A macro adds the default values of its arguments, for its caller to release.
+        call.in.insert(call.in.end(), in.begin() + static_cast<long>(std::min(call.in.size(), in.size())), in.end());
     }
-    out = results.release();
+    call.out = results.release();
     return status;
 }
 
-class WrappedBuiltin : public types::Function {
-public:
-    WrappedBuiltin(types::Function* original, const Entry* entry)
-        : Function(original->getName(), original->getFunc(), original->getDeps(), original->getModule()),
-          original(original),
-          entry(entry) {}
-
-    ReturnValue call(typed_list& in, optional_list& named, int outputs, typed_list& out) override {
-        return dispatch(getName(), entry, in, named, outputs, out,
-                        [&](auto& values, auto& options, auto& results) { return original->call(values, options, outputs, results); });
-    }
-
-private:
-    types::Function* original;
-    const Entry* entry;
-};
-
-// Still a library macro to `type`, `macr2tree` and the rest.
-class WrappedMacro : public types::MacroFile {
-public:
-    WrappedMacro(types::MacroFile* original, const Entry* entry)
-        : MacroFile(original->getName(), original->getPath(), original->getModule()), entry(entry) {}
-
-    ReturnValue call(typed_list& in, optional_list& named, int outputs, typed_list& out) override {
-        return dispatch(getName(), entry, in, named, outputs, out,
-                        [&](auto& values, auto& options, auto& results) { return MacroFile::call(values, options, outputs, results); });
-    }
-
-private:
-    const Entry* entry;
-};
-
-template <class Wrapped>
-class Constructor final : public Wrapped {
-public:
-    using Wrapped::Wrapped;
-
-    bool invoke(typed_list& in, optional_list& named, int outputs, typed_list& out, const ast::Exp& where) override {
-        Type* made = named.empty() && outputs <= 1 ? guarded([&] { return deferred::construct(this, in, where); }) : nullptr;
-        if (!made) return Wrapped::invoke(in, named, outputs, out, where);
-        out.push_back(made);
-        return true;
-    }
-};
-
-// A function that the core computes many times faster than Scilab even for regular matrices, if `is_worth` asking.
-template <class Wrapped>
-class Regular final : public Wrapped {
-public:
-    template <class Original>
-    Regular(Original* original, const Entry* entry, bool (*is_worth)(Type*)) : Wrapped(original, entry), is_worth(is_worth) {}
-
-    ReturnValue call(typed_list& in, optional_list& named, int outputs, typed_list& out) override {
-        if (named.empty() && std::all_of(in.begin(), in.end(), is_worth)) {
-            Values results;
-            if (guarded([&] { return call_core(on_host, Arguments(in), outputs, results); }) == Status::Done) {
-                out = results.release();
-                return ReturnValue::OK;
-            }
-        }
-        return Wrapped::call(in, named, outputs, out);
-    }
-
-private:
-    bool (*is_worth)(Type*);
-    const Entry& on_host = hook((L"regular " + this->getName()).c_str());
-};
-
-template <class Wrapped, class Original>
-types::Callable* wrap(Original* original, const Entry* entry) {
-    return deferred::is_constructor(original->getName()) ? new Constructor<Wrapped>(original, entry) : new Wrapped(original, entry);
-}
-
-void define_operator(const std::wstring& overload, const Entry& entry) {
-    define(overload, [&entry](typed_list& in, int, Values& results) {
-        if (call_with(entry, in, 1, results) == Status::Done) return;
-        results.push(operate_on_host(entry, in));
-    });
-}
-
-void insertion(typed_list& in, int, Values& results) {
-    if (in.size() < 3) fail(L"insertion: Wrong number of input arguments: at least 3 expected.");
-    results.push(insert_into(in.back(), typed_list(in.begin(), in.end() - 2), in[in.size() - 2], 1));
+// The macros among those functions make large grids of short vectors.
+bool is_worth_core(const Call& call) {
+    const auto is_worth = [&](Type* value) { return call.function->isMacroFile() ? value->isDouble() : is_worth_threads(value); };
+    return call.named.empty() && std::all_of(call.in.begin(), call.in.end(), is_worth);
 }
 
 }  // namespace
 
-void define(const std::wstring& name, Body body) {
-    symbol::Context::getInstance()->addFunction(new Native(name, std::move(body)));
+void Call::run(typed_list& arguments, int count, Values& results) const {
+    optional_list none;
+    typed_list given;
+    check_status(original(function, arguments, none, count, given));
+    for (Type* result : given) results.push(result);
 }
 
+ReturnValue dispatch(const Call& call) {
+    const Route& route = route_of(call.function);
+    if (route.handle) return guarded([&] { return route.handle(call); });
+    if (route.regular && is_worth_core(call)) {
+        Values results;
+        if (guarded([&] { return call_core(*route.regular, Arguments(call.in), call.outputs, results); }) == Status::Done) return call.give(results);
+    }
+    const Role role = route.entry ? route.entry->role : Role::Replaces;
+    if (!GpuValue::any_alive() || role == Role::Transparent) return call.proceed();
+
+    if (route.entry && call.named.empty() && std::any_of(call.in.begin(), call.in.end(), GpuValue::from)) {
+        Values results;
+        const Status status = guarded([&] { return call_with(*route.entry, call.in, call.outputs, results); });
+        if (status == Status::RunUnchanged) return call.proceed();
+        if (status == Status::RunMacro) guarded([&] { invoke(names::own_function(L"%gpu_" + route.entry->name), call.in, call.outputs, results); });
+        if (status != Status::RunOnHost) return call.give(results);
+    } else if (role == Role::Query && call.named.empty()) {
+        return call.proceed();
+    }
+    return run_on_host(call);
+}
+
+void define(const std::wstring& name, Body body) { symbol::Context::getInstance()->addFunction(new Native(name, std::move(body))); }
+
 void define_table() {
+    const std::wstring regular = L"regular ";
     for (const Entry& entry : table()) {
         if (entry.role == Role::Own) {
             define(entry.name, [&entry](typed_list& in, int outputs, Values& results) { call_with(entry, in, outputs, results); });
-        } else if (entry.role == Role::UnaryOperator) {
-            define_operator(L"%gpu_" + entry.code, entry);
-        } else if (entry.role == Role::BinaryOperator) {
-            define_operator(L"%gpu_" + entry.code + L"_gpu", entry);
-            for (const std::wstring other : OPERAND_TYPES) {
-                define_operator(L"%gpu_" + entry.code + L"_" + other, entry);
-                define_operator(L"%" + other + L"_" + entry.code + L"_gpu", entry);
-            }
+        } else if (entry.role == Role::Replaces || entry.role == Role::Query || entry.role == Role::Transparent) {
+            routes[entry.name].entry = &entry;
+        } else if (entry.name.rfind(regular, 0) == 0) {
+            routes[entry.name.substr(regular.size())].regular = &entry;
         }
-    }
-    for (const std::wstring other : OPERAND_TYPES) {
-        define(L"%" + other + L"_i_gpu", insertion);
-        define(L"%gpu_i_" + other, insertion);
     }
 }
 
-void wrap_scilab() {
-    std::unordered_map<std::wstring, const Entry*> rows;
-    for (const Entry& entry : table()) rows[entry.name] = &entry;
-    replace_callables([&](types::Callable* original) -> types::Callable* {
-        const auto row = rows.find(original->getName());
-        const Entry* entry = row == rows.end() ? nullptr : row->second;
-        // An overload of another type may well store a GPU matrix in it.
-        if (entry ? entry->role == Role::Transparent : original->getName()[0] == L'%') return nullptr;
-        const bool has_regular = rows.count(L"regular " + original->getName()) > 0;
-        // The macros are those that make large grids of short vectors.
-        const auto is_double = [](Type* value) { return value->isDouble(); };
-        if (has_regular && original->isMacroFile()) return new Regular<WrappedMacro>(original->getAs<types::MacroFile>(), entry, is_double);
-        if (has_regular) return new Regular<WrappedBuiltin>(original->getAs<types::Function>(), entry, is_worth_threads);
-        if (original->isMacroFile()) return wrap<WrappedMacro>(original->getAs<types::MacroFile>(), entry);
-        return wrap<WrappedBuiltin>(original->getAs<types::Function>(), entry);
+void intercept(const std::wstring& name, ReturnValue (*handle)(const Call&)) { routes[name].handle = handle; }
+
+void fetch_for_builtin(types::Callable* builtin, types::Callable* called, typed_list& out) {
+    if (!builtin || std::none_of(out.begin(), out.end(), holds_gpu_value)) return;
+    // The results of the built-in function's own overload go straight to the user's program.
+    const std::wstring &name = called->getName(), ending = L"_" + builtin->getName();
+    if (name[0] == L'%' && name.size() > ending.size() && name.compare(name.size() - ending.size(), ending.size(), ending) == 0) return;
+    guarded([&] {
+        Values fetched;
+        fetch(name, Values(std::exchange(out, {})).list(), fetched);
+        out = fetched.release();
     });
 }
 

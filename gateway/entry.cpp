@@ -1,17 +1,13 @@
 // The library's entry point, and the functions that work on Scilab's values alone.
 
-#include "bool.hxx"
-#include "configvariable.hxx"
-#include "dispatch.hpp"
-#include "double.hxx"
-#include "host.hpp"
-#include "internals.hpp"
-#include "shortcuts.hpp"
-#include "string.hxx"
-#include "value.hpp"
+#include "hooks/table.hpp"
 
-// Scilab exports this, but does not install its header.
-extern "C" wchar_t* expandPathVariableW(const wchar_t* path);
+#include "dispatch.hpp"
+#include "host.hpp"
+#include "indexing.hpp"
+#include "names.hpp"
+#include "storage.hpp"
+#include "value.hpp"
 
 namespace gateway {
 namespace {
@@ -36,7 +32,7 @@ void gpu_get(typed_list& in, int outputs, Values& results) {
 void is_gpu_array(typed_list& in, int outputs, Values& results) {
     check(in.size() == 1, L"isGpuArray: Wrong number of input arguments: 1 expected.");
     check(outputs <= 1, L"isGpuArray: Wrong number of output arguments: 1 expected.");
-    results.push(new types::Bool(GpuValue::from(in[0]) && in[0]->getTypeStr() == L"gpu"));
+    results.push(new types::Bool(GpuValue::from(in[0]) && GpuValue::from(in[0])->is_matrix()));
 }
 
 void gpu_scope(typed_list& in, int outputs, Values& results) {
@@ -47,11 +43,6 @@ void gpu_scope(typed_list& in, int outputs, Values& results) {
     if (offered >= 0 && outputs > offered) {
         fail(L"gpuScope: Wrong number of output arguments: at most " + std::to_wstring(offered) + L" expected.");
     }
-    struct Sweeper {
-        const uint64_t first = GpuValue::next_serial();
-        ~Sweeper() { GpuValue::delete_lost_since(first); }
-    } sweeper;
-
     Entry upload = hook(L"gpuArray");
     upload.name = L"gpuScope";
     Values arguments, given;
@@ -74,36 +65,44 @@ void gpu_kernel(typed_list& in, int outputs, Values& results) {
         auto* lines = in[0]->getAs<types::String>();
         std::wstring text = lines->get(0);
         for (int k = 1; k < lines->getSize(); k++) text.append(L"\n").append(lines->get(k));
-        if (text.find_first_of(L"{#\n") == std::wstring::npos) {
-            const std::unique_ptr<wchar_t, decltype(&free)> expanded(expandPathVariableW(text.c_str()), free);
-            if (expanded) text = expanded.get();
-        }
+        if (text.find_first_of(L"{#\n") == std::wstring::npos) text = expanded_path(text);
         arguments.push(new types::String(text.c_str()));
     }
     for (size_t k = arguments.size(); k < in.size(); k++) arguments.push(in[k]);
     call_core(hook(L"gpuKernel"), Arguments(arguments.list()), outputs, results);
 }
 
-// Takes a name and a macro, and makes the macro a function that `clear` leaves alone.
+// Takes a name and a macro, and makes the macro a function that `clear` leaves alone. No variable of the
+// user's hides a function from it.
 void keep_macro(typed_list& in, int, Values&) {
     check(in.size() == 2 && in[0]->isString() && in[1]->isCallable(), L"%gpu_keep: A name and a function expected.");
     auto* macro = in[1]->getAs<types::Callable>();
     macro->IncreaseRef();
-    watch_results(macro);
     define(in[0]->getAs<types::String>()->get(0), [macro](typed_list& arguments, int outputs, Values& results) {
+        const names::Isolation isolation;
         invoke(macro, arguments, outputs, results);
     });
 }
 
-// Gives a function a 2x2 GPU matrix that is on no device. It says whether the overloads of
-// concatenation were reached.
-void test_concatenation(typed_list& in, int, Values&) {
-    check(in.size() == 1 && in[0]->isCallable(), L"%gpu_test_concatenation: A function expected.");
-    const int dims[] = {2, 2};
-    static const std::wstring type_name = L"gpu";
-    Values stand_in({new GpuValue({0, &type_name, 0}, 2, dims)}), verdict;
-    invoke(in[0]->getAs<types::Callable>(), stand_in.list(), 1, verdict);
-    GpuValue::passes_for_list = verdict.size() == 1 && verdict[0]->isTrue();
+// Hooks into Scilab, or else changes nothing. Then it runs a macro that takes the other arguments.
+void start(typed_list& in, int, Values& results) {
+    check(!in.empty() && in[0]->isCallable(), L"%gpu_start: A function expected.");
+    if (names::own_function(L"%gpu_keep")) return;
+    names::survey();
+    hooks::install();
+    define_table();
+    attach_insertions();
+    storage::attach();
+    define(L"gpuGet", gpu_get);
+    define(L"isGpuArray", is_gpu_array);
+    define(L"gpuScope", gpu_scope);
+    define(L"gpuKernel", gpu_kernel);
+    define(L"%gpu_keep", keep_macro);
+    scigpu::scigpu_watch_interrupts([]() -> int { return ConfigVariable::isExecutionBreak(); });
+
+    const names::Isolation isolation;
+    typed_list arguments(in.begin() + 1, in.end());
+    invoke(in[0]->getAs<types::Callable>(), arguments, 0, results);
 }
 
 }  // namespace
@@ -111,22 +110,6 @@ void test_concatenation(typed_list& in, int, Values&) {
 
 // Scilab's `addinter` calls this, and again at each later load.
 extern "C" int scigpu_start(wchar_t*) {
-    using namespace gateway;
-    static bool started = false;
-    if (std::exchange(started, true)) return 1;
-    guarded([] {
-        wrap_scilab();
-        accept_gpu_indices();
-        prefault_large_matrices();
-        define_table();
-        shortcut_operators();
-        define(L"gpuGet", gpu_get);
-        define(L"isGpuArray", is_gpu_array);
-        define(L"gpuScope", gpu_scope);
-        define(L"gpuKernel", gpu_kernel);
-        define(L"%gpu_keep", keep_macro);
-        define(L"%gpu_test_concatenation", test_concatenation);
-        scigpu::scigpu_watch_interrupts([]() -> int { return ConfigVariable::isExecutionBreak(); });
-    });
+    gateway::define(L"%gpu_start", gateway::start);
     return 1;
 }

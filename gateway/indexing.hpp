@@ -15,13 +15,16 @@ types::InternalType* extract_from(GpuValue* source, const types::typed_list& ind
 types::InternalType* index_on_device(types::InternalType* regular, const types::typed_list& indices,
                                      types::InternalType* value = nullptr);
 
-// A large regular part of a regular matrix, which the core copies many times faster than Scilab. Otherwise null.
-types::InternalType* copy_part(types::InternalType* regular, const types::typed_list& indices);
+// As that for an extraction. The core also copies a large regular part, many times faster than Scilab.
+types::InternalType* extract_in_core(types::InternalType* regular, const types::typed_list& indices);
 
 // An empty value deletes. `added` is the references that an overload call adds to each argument.
 types::InternalType* insert_into(types::InternalType* target, const types::typed_list& indices,
                                  types::InternalType* value, int added);
 
 types::InternalType* insert_into_nothing(const types::typed_list& indices, GpuValue* value);
+
+// Takes over the overloads that Scilab calls when it inserts a GPU matrix into a regular one, or the reverse.
+void attach_insertions();
 
 }  // namespace gateway

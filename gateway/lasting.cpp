@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "host.hpp"
+#include "containers.hpp"
 #include "value.hpp"
 
 namespace gateway::lasting {
@@ -46,7 +46,7 @@ void forget_if(Test is_over) {
 }  // namespace
 
 uint64_t stamp(types::InternalType* matrix, size_t len) {
-    if (len < MIN_LEN || !results_report || !GpuValue::any_alive()) return 0;
+    if (len < MIN_LEN || !GpuValue::any_alive()) return 0;
     const auto is_it = [&](const Sighting& each) { return each.matrix == matrix && each.len == len; };
     if (const auto known = std::find_if(sightings.begin(), sightings.end(), is_it); known != sightings.end()) {
         std::rotate(known, known + 1, sightings.end());

@@ -9,9 +9,6 @@
 
 namespace gateway::lasting {
 
-// Whether every macro gives its results to `forget_results`.
-inline bool results_report = false;
-
 // Those of a sparse matrix, in the core's format.
 struct Entries {
     std::unique_ptr<int[]> places;

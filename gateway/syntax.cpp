@@ -1,21 +1,9 @@
-#include "version.h"
-
-// Scilab 6 installs only some of the headers for this member of every node. Its size is all that matters.
-#if SCI_VERSION_MAJOR <= 6
-#define __DECORATOR_HXX__
-namespace analysis {
-struct alignas(8) Decorator {
-    char unknown[152];
-};
-}  // namespace analysis
-#endif
+#include "tree.hpp"
 
 #include <algorithm>
 #include <unordered_set>
 
 #include "bridge.hpp"
-#include "opexp.hxx"
-#include "simplevar.hxx"
 #include "syntax.hpp"
 
 namespace gateway::syntax {
@@ -27,9 +15,6 @@ using ast::OpExp;
 // The search for a GPU variable goes no deeper into an expression.
 constexpr int MAX_DEPTH = 8;
 
-// A node points to itself, which shows that its members are where the headers say.
-const Exp* checked_parent(const Exp& expression) { return expression.getOriginal() == &expression ? expression.getParent() : nullptr; }
-
 bool is_operation(const Exp& expression, std::initializer_list<OpExp::Oper> kinds) {
     return expression.isOpExp() && std::count(kinds.begin(), kinds.end(), static_cast<const OpExp&>(expression).getOper());
 }
@@ -40,7 +25,7 @@ types::InternalType* variable(Exp& expression) {
 
 GpuValue* gpu_variable(Exp& expression) {
     GpuValue* value = GpuValue::from(variable(expression));
-    return value && value->getTypeStr() == L"gpu" ? value : nullptr;
+    return value && value->is_matrix() ? value : nullptr;
 }
 
 // The GPU variable, if the statement inserts this value into one.
@@ -76,14 +61,14 @@ GpuValue* gpu_source(Exp& expression, int depth) {
 }  // namespace
 
 bool is_operand(const Exp& expression) {
-    const Exp* parent = checked_parent(expression);
+    const Exp* parent = expression.getParent();
     return parent && is_operation(*parent, {OpExp::plus, OpExp::minus, OpExp::times, OpExp::rdivide, OpExp::ldivide, OpExp::dottimes,
                                             OpExp::dotrdivide, OpExp::dotldivide, OpExp::dotpower, OpExp::eq, OpExp::ne, OpExp::lt,
                                             OpExp::le, OpExp::gt, OpExp::ge});
 }
 
 GpuValue* gpu_destination(const Exp& expression) {
-    const Exp* parent = checked_parent(expression);
+    const Exp* parent = expression.getParent();
     if (parent && parent->isMatrixLineExp()) {
         // The braces of a cell have such lines too.
         Exp* brackets = parent->getParent();
@@ -100,7 +85,7 @@ bool stays_in_core(const Exp& expression) {
         }
         return names;
     }();
-    for (const Exp *value = &expression, *parent; (parent = checked_parent(*value)); value = parent) {
+    for (const Exp *value = &expression, *parent; (parent = value->getParent()); value = parent) {
         if (is_operand(*value) || is_operation(*parent, {OpExp::unaryMinus})) continue;
         const std::wstring function = builtin_applied(*parent, *value);
         if (!by_element.count(function)) return function == L"sum" || gpu_target(*parent, *value);

@@ -2,35 +2,45 @@
 
 #include "bridge.hpp"
 #include "colon.hxx"
-#include "deferred.hpp"
 #include "double.hxx"
 #include "host.hpp"
 #include "indexing.hpp"
-#include "internals.hpp"
 #include "lasting.hpp"
 #include "string.hxx"
 #include "syntax.hpp"
-#include "version.h"
 
 namespace gateway {
+namespace {
 
-// `save` never deletes what it is given, so this does once the next GPU value comes or goes.
-static Values& last_saved() {
-    static auto* values = new Values();
-    return *values;
+using scigpu::Elem;
+using scigpu::Form;
+
+// The core's answer to a question about GPU values, or else what `scilabs` says of regular copies.
+template <class Scilabs>
+bool ask(const Entry& entry, const types::typed_list& values, Scilabs scilabs) {
+    return guarded([&] {
+        Values answer;
+        if (call_core(entry, Arguments(values), 1, answer) == scigpu::Status::Done) return answer[0]->isTrue();
+        const Borrowed borrowed(values);
+        return scilabs(HostCall(entry.name, values).fetched);
+    });
 }
 
-GpuValue::GpuValue(Handle handle, int rank, const int* dims) : handle(handle), older(newest), serial(serials++) {
+}  // namespace
+
+GpuValue::GpuValue(Handle handle, int rank, const int* dims) : serial(serials++), handle(handle), older(newest) {
     set_dims(rank, dims);
-    last_saved().shrink(0);
     if (older) older->newer = this;
     newest = this;
 }
 
-GpuValue::~GpuValue() {
-    last_saved().shrink(0);
+GpuValue::~GpuValue() { leave_list(); }
+
+void GpuValue::leave_list() {
+    if (older == this) return;
     if (older) older->newer = newer;
     (newer ? newer->older : newest) = older;
+    older = this;
     leave_ring();
     if (!any_alive()) lasting::forget_all();
 }
@@ -60,10 +70,29 @@ void GpuValue::set_dims(int rank, const int* dims) {
     m_iSize = static_cast<int>(std::min<int64_t>(size, INT32_MAX));
 }
 
-void GpuValue::delete_lost_since(uint64_t serial) {
-    for (GpuValue* value = newest; value && value->serial >= serial;) {
-        std::exchange(value, value->older)->killMe();
-    }
+std::vector<GpuValue*> GpuValue::made_since(uint64_t serial) {
+    std::vector<GpuValue*> values;
+    for (GpuValue* value = newest; value && value->serial >= serial; value = value->older) values.push_back(value);
+    return values;
+}
+
+void GpuValue::abandon() {
+    leave_list();
+    handle.id = 0;
+    killMe();
+}
+
+std::wstring GpuValue::getTypeStr() const {
+    if (handle.form != Form::Dense) return handle.form == Form::Sparse ? L"sparse" : handle.form == Form::Image ? L"gpuimage" : L"gpukernel";
+    // In the order of Elem, which ends with the floats.
+    constexpr const wchar_t* NAMES[] = {L"boolean", L"int8", L"uint8", L"int16", L"uint16", L"int32", L"uint32", L"int64", L"uint64"};
+    return handle.elem < Elem::F32 ? NAMES[static_cast<size_t>(handle.elem)] : L"constant";
+}
+
+// An image is fetched as a matrix of doubles, and a kernel as its description.
+std::wstring GpuValue::getShortTypeStr() const {
+    if (handle.form == Form::Sparse || handle.form == Form::Kernel) return handle.form == Form::Sparse ? L"sp" : L"c";
+    return handle.elem >= Elem::F32 ? L"s" : handle.elem == Elem::Bool ? L"b" : L"i";
 }
 
 types::InternalType* GpuValue::become(types::InternalType* result, int references) {
@@ -71,7 +100,8 @@ types::InternalType* GpuValue::become(types::InternalType* result, int reference
     if (!other || getRef() > references || other->next_clone != other) return result;
     leave_ring();
     // No matrix has the ID 0.
-    handle = std::exchange(other->handle, {0, other->handle.type_name, 0});
+    handle = other->handle;
+    other->handle.id = 0;
     set_dims(other->m_iDims, other->m_piDims);
     other->killMe();
     return this;
@@ -83,48 +113,17 @@ bool GpuValue::getMemory(long long* bytes, long long* bytes_with_type) {
     return true;
 }
 
-bool GpuValue::isList() { return passes_for_list && is_concatenation(__builtin_return_address(0)); }
-
-bool GpuValue::isSparseBool() {
-    if (is_index_check(__builtin_return_address(0))) fail(L"scigpu: In this build of Scilab, a GPU matrix cannot be an index here. Use gpuGet.");
-    return false;
-}
-
-// No regular matrix has such an extent, so only another GPU matrix is let through to the overload.
-// In Scilab 6, `for` counts its rounds with this too, and would silently run none.
-static int unmatched_extent() {
-    if (SCI_VERSION_MAJOR <= 6) fail(L"scigpu: In this build of Scilab, [a, b] and for take no GPU matrix. Use cat or gpuGet.");
-    return -2;
-}
-
-int GpuValue::getRows() { return passes_for_list ? m_iRows : unmatched_extent(); }
-
-int GpuValue::getCols() { return passes_for_list ? m_iCols : unmatched_extent(); }
-
 bool GpuValue::isTrue() {
-    return guarded([&] {
-        static const Entry& is_true = hook(L"condition");
-        return ask(is_true, {this});
-    });
+    static const Entry& condition = hook(L"condition");
+    return ask(condition, {this}, [](const Values& regular) { return regular[0]->isTrue(); });
 }
 
-bool GpuValue::operator==(const types::InternalType& other) {
-    return guarded([&] {
-        static const Entry& is_equal = hook(L"comparison");
-        return ask(is_equal, {this, const_cast<types::InternalType*>(&other)});
-    });
-}
-
-types::InternalType* GpuValue::save() try {
-    Borrowed self({this});
-    Values saved;
-    last_saved().shrink(0);
-    gateway::invoke(toolbox_macro(L"save", L"%gpu_save"), self.list(), 1, saved);
-    last_saved().push(saved[0]);
-    return saved[0];
-} catch (const std::exception&) {
-    // `save` then reports the failure itself, and closes its file.
-    return nullptr;
+bool GpuValue::operator==(const Type& other) {
+    static const Entry& comparison = hook(L"comparison");
+    Type* const value = const_cast<Type*>(&other);
+    if (value->getTypeStr() != getTypeStr()) return false;
+    if (handle.form == Form::Kernel) return from(value) && from(value)->id() == id();
+    return ask(comparison, {this, value}, [](const Values& regular) { return *regular[0] == *regular[1]; });
 }
 
 bool GpuValue::toString(std::wostringstream& out) {
@@ -140,25 +139,34 @@ bool GpuValue::toString(std::wostringstream& out) {
     });
 }
 
-bool GpuValue::transpose(types::InternalType*& result) {
+// If neither the core nor the regular matrix has an answer, the interpreter goes on to Scilab's overload.
+bool GpuValue::apply(const Entry& entry, bool (Type::*scilabs)(Type*&), Type*& result) {
+    if ((result = operate_on_device(entry, {this}))) return true;
+    const Borrowed borrowed({this});
+    Values made;
+    if (const HostCall host(L"operation " + entry.name, {this}); (host.fetched[0]->*scilabs)(result)) made.push(result);
+    return !made.release().empty();
+}
+
+bool GpuValue::transpose(Type*& result) {
     static const Entry& entry = hook(L"a.'");
-    return (result = operate_on_device(entry, {this}));
+    return apply(entry, &Type::transpose, result);
 }
 
-bool GpuValue::adjoint(types::InternalType*& result) {
+bool GpuValue::adjoint(Type*& result) {
     static const Entry& entry = hook(L"a'");
-    return (result = operate_on_device(entry, {this}));
+    return apply(entry, &Type::adjoint, result);
 }
 
-bool GpuValue::neg(types::InternalType*& result) {
+bool GpuValue::neg(Type*& result) {
     static const Entry& entry = hook(L"~a");
-    return (result = operate_on_device(entry, {this}));
+    return apply(entry, &Type::neg, result);
 }
 
 // The reference counts below are those that the interpreter adds on its way to each call.
 
 bool GpuValue::invoke(types::typed_list& indices, types::optional_list&, int, types::typed_list& out, const ast::Exp& where) {
-    const bool is_for_core = indices.size() == 1 && from(indices[0]) && deferred::operators_report && syntax::stays_in_core(where);
+    const bool is_for_core = indices.size() == 1 && from(indices[0]) && syntax::stays_in_core(where);
     out.push_back(guarded([&] { return extract_from(this, indices, is_for_core); }));
     return true;
 }

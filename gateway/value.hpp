@@ -4,15 +4,19 @@
 #include <cstdint>
 #include <string>
 #include <typeinfo>
+#include <vector>
 
+#include "scigpu.h"
 #include "user.hxx"
 
 namespace gateway {
 
+struct Entry;
+
 struct Handle {
     uint64_t id;
-    // Never freed.
-    const std::wstring* type_name;
+    scigpu::Form form;
+    scigpu::Elem elem;
     size_t bytes;
 };
 
@@ -28,44 +32,39 @@ public:
     }
     static bool any_alive() { return newest != nullptr; }
     static uint64_t next_serial() { return serials; }
-    // Deletes the values made since `serial` that Scilab has lost, as it does on some errors.
-    static void delete_lost_since(uint64_t serial);
+    // The live values from this serial on.
+    static std::vector<GpuValue*> made_since(uint64_t serial);
+    // Releases a value that Scilab has lost. If a lost reference points to it, an empty shell stays.
+    void abandon();
 
     uint64_t id() const { return handle.id; }
+    scigpu::Form form() const { return handle.form; }
+    bool is_matrix() const { return form() == scigpu::Form::Dense || form() == scigpu::Form::Sparse; }
+    // Whether it is real or complex may be a guess.
+    scigpu::Elem elem() const { return handle.elem; }
     // Whether nothing holds it beyond the references that the caller accounts for.
     bool has_only(int references) const { return getRef() <= references && next_clone == this; }
     // The result of an insertion or deletion: this very value if it has no other references.
     types::InternalType* become(types::InternalType* result, int references);
 
-    std::wstring getTypeStr() const override { return *handle.type_name; }
-    std::wstring getShortTypeStr() const override { return L"gpu"; }
+    // Those of the regular matrix, so `typeof` gives its answer and Scilab looks for its overloads.
+    std::wstring getTypeStr() const override;
+    std::wstring getShortTypeStr() const override;
     GpuValue* clone() override;
     bool getMemory(long long* bytes, long long* bytes_with_type) override;
 
-    // With the default id, `<>` crashes instead of calling its overload.
+    // No operator of Scilab's has a version for this id.
     ScilabId getId() override { return IdGeneric; }
     // Ranges then arrive unexpanded.
     bool isUserType() override { return false; }
     // `size`, `length` and `for` then read the dimensions themselves.
     bool isGenericType() override { return true; }
-    // True for the concatenation code alone: see internals.cpp.
-    bool isList() override;
-    // Scilab asks this of an index that the gateway had no chance to fetch. It is an error, since
-    // Scilab's own refusal frees memory twice in an assignment such as `s(k).a = 1`.
-    bool isSparseBool() override;
-    // Cleared if the test at load shows that this Scilab's concatenation code is not recognised.
-    // These two then keep it from copying between a GPU matrix and a regular one.
-    static inline bool passes_for_list = true;
-    int getRows() override;
-    int getCols() override;
 
     bool isTrue() override;
     bool operator==(const types::InternalType& other) override;
-    types::InternalType* save() override;
     bool hasToString() override { return true; }
     bool toString(std::wostringstream& out) override;
 
-    // These spare the interpreter its search for an overload.
     bool transpose(types::InternalType*& result) override;
     bool adjoint(types::InternalType*& result) override;
     bool neg(types::InternalType*& result) override;
@@ -78,9 +77,14 @@ public:
     types::GenericType* remove(types::typed_list* indices) override;
     types::GenericType* getColumnValues(int column) override;
 
+    // Counts the values in order of creation.
+    const uint64_t serial;
+
 private:
     void set_dims(int rank, const int* dims);
     void leave_ring();
+    void leave_list();
+    bool apply(const Entry& entry, bool (types::InternalType::*scilabs)(types::InternalType*&), types::InternalType*& result);
 
     Handle handle;
     // Scilab copies values by cloning them. The clones of one form a ring, whose last releases the ID.
@@ -89,7 +93,6 @@ private:
     // Every live value, in order of creation.
     GpuValue* older;
     GpuValue* newer = nullptr;
-    const uint64_t serial;
     static inline GpuValue* newest = nullptr;
     static inline uint64_t serials = 0;
 };

@@ -17,8 +17,6 @@ enum class Role : uint8_t {
   Query,
   /// Scilab's function only stores or passes on its arguments, so it is left alone.
   Transparent,
-  /// Scilab's function calls a user's function, whose results must be fetched.
-  CallsBack,
   UnaryOperator,
   BinaryOperator,
   /// Called by the gateway itself.
@@ -71,6 +69,14 @@ enum class Elem : uint8_t {
   C64,
 };
 
+/// What a Scilab variable can hold on the device.
+enum class Form : uint8_t {
+  Dense,
+  Sparse,
+  Image,
+  Kernel,
+};
+
 /// UTF-8, with no terminator.
 struct Text {
   const uint8_t *bytes;
@@ -111,7 +117,8 @@ struct Sink {
   /// Takes over an ID.
   bool (*gpu)(void *context,
               uint64_t id,
-              Text type_name,
+              Form form,
+              Elem elem,
               size_t rank,
               const int32_t *dims,
               size_t bytes);

@@ -4,7 +4,7 @@ use super::Text;
 use crate::array::host::{HostSpace, download, host_bytes};
 use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result};
-use crate::functions::{Output, Session, Value};
+use crate::functions::{Form, Output, Session, Value};
 use crate::shape::Shape;
 use smallvec::SmallVec;
 use std::ffi::c_void;
@@ -19,7 +19,8 @@ pub struct Sink {
     pub gpu: extern "C" fn(
         context: *mut c_void,
         id: u64,
-        type_name: Text,
+        form: Form,
+        elem: Elem,
         rank: usize,
         dims: *const i32,
         bytes: usize,
@@ -67,17 +68,17 @@ impl Sink {
         match output {
             Output::Gpu(array) => {
                 let id = session.hold_matrix(array)?;
-                self.hand_over(session, id, "gpu", array.shape(), array.bytes())
-            }
-            Output::Resource(resource) => {
-                let id = session.hold_resource(resource)?;
                 self.hand_over(
                     session,
                     id,
-                    resource.type_name(),
-                    &resource.shape(),
-                    resource.bytes(),
+                    (Form::Dense, array.elem()),
+                    array.shape(),
+                    array.bytes(),
                 )
+            }
+            Output::Resource(resource) => {
+                let id = session.hold_resource(resource)?;
+                self.hand_over(session, id, resource.form(), &resource.shape(), resource.bytes())
             }
             Output::Fetch(array) if array.len() == 0 => {
                 self.deliver(session, args, &Output::empty())
@@ -141,12 +142,12 @@ impl Sink {
         &self,
         session: &mut Session,
         id: u64,
-        type_name: &str,
+        (form, elem): (Form, Elem),
         shape: &Shape,
         bytes: usize,
     ) -> Result<()> {
         let dims = dims_of(shape);
-        pushed((self.gpu)(self.context, id, type_name.into(), dims.len(), dims.as_ptr(), bytes))
+        pushed((self.gpu)(self.context, id, form, elem, dims.len(), dims.as_ptr(), bytes))
             .inspect_err(|_| session.release(id))
     }
 

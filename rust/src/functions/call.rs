@@ -15,10 +15,20 @@ use smallvec::{SmallVec, smallvec};
 use std::any::Any;
 use std::rc::Rc;
 
+/// What a Scilab variable can hold on the device.
+#[repr(u8)]
+#[derive(Clone, Copy)]
+pub enum Form {
+    Dense,
+    Sparse,
+    Image,
+    Kernel,
+}
+
 /// Something other than a dense matrix that a Scilab variable holds on the device.
 pub trait Resource: Any {
-    /// What `typeof` gives.
-    fn type_name(&self) -> &'static str;
+    /// What it is, and the type of its elements.
+    fn form(&self) -> (Form, Elem);
     fn shape(&self) -> Shape;
     fn bytes(&self) -> usize;
     /// Its line in a display.

@@ -1,6 +1,6 @@
 //! `gpuImage`: a matrix as an image for a user's kernel to sample.
 
-use super::{Call, Function, Output, Outputs, Resource, Value};
+use super::{Call, Form, Function, Output, Outputs, Resource, Value};
 use crate::elem::Elem;
 use crate::error::{Error, Result};
 use crate::graph::{Array, Layout};
@@ -19,8 +19,8 @@ pub(super) struct ImageValue {
 }
 
 impl Resource for ImageValue {
-    fn type_name(&self) -> &'static str {
-        "gpuimage"
+    fn form(&self) -> (Form, Elem) {
+        (Form::Image, Elem::F32)
     }
 
     fn shape(&self) -> Shape {

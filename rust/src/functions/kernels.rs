@@ -1,7 +1,7 @@
 //! `gpuKernel` and `gpuLaunch`: the user's own OpenCL C, with arguments checked against it.
 
 use super::images::ImageValue;
-use super::{Call, Function, MANY, Output, Outputs, Resource, Value};
+use super::{Call, Form, Function, MANY, Output, Outputs, Resource, Value};
 use crate::array::host;
 use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result};
@@ -18,7 +18,7 @@ pub fn rows() -> Vec<Function> {
     vec![
         Function::own("gpuKernel", 2..=3, gpu_kernel),
         Function::own("gpuLaunch", FIRST..=MANY, gpu_launch).outputs(MANY),
-        Function::own("%gpu_recipe", 1..=1, recipe).outputs(2),
+        Function::own("%gpu_recipe", 1..=1, recipe),
     ]
 }
 
@@ -29,8 +29,8 @@ struct KernelValue {
 }
 
 impl Resource for KernelValue {
-    fn type_name(&self) -> &'static str {
-        "gpukernel"
+    fn form(&self) -> (Form, Elem) {
+        (Form::Kernel, Elem::U8)
     }
 
     fn shape(&self) -> Shape {
@@ -60,17 +60,11 @@ fn gpu_kernel(call: &mut Call) -> Result<Outputs> {
     Output::Resource(Rc::new(KernelValue { kernel, device, source })).only()
 }
 
-/// For `save`: "kernel", "image" or "", and the arguments that make a kernel again.
+/// For `save`: the arguments that make a kernel again.
 fn recipe(call: &mut Call) -> Result<Outputs> {
-    let (kind, arguments) = match call.resource::<KernelValue>(0) {
-        Some(value) => {
-            let (text, options) = value.source.standalone();
-            ("kernel", Output::Text(vec![text, value.kernel.name().to_string(), options]))
-        }
-        None if call.resource::<ImageValue>(0).is_some() => ("image", Output::empty()),
-        None => ("", Output::empty()),
-    };
-    Ok([Output::text(kind), arguments].into_iter().take(call.outputs).collect())
+    let value = call.resource::<KernelValue>(0).ok_or(Error::wrong_type(0, "A kernel"))?;
+    let (text, options) = value.source.standalone();
+    Output::Text(vec![text, value.kernel.name().to_string(), options]).only()
 }
 
 fn gpu_launch(call: &mut Call) -> Result<Outputs> {

@@ -17,7 +17,7 @@ running on the host, and some rare ones, such as those with empty matrices.
 ";
 
 /// The sections of the functions that are grouped by role, whatever their topic.
-const BY_ROLE: [(Role, &str, &str); 3] = [
+const BY_ROLE: [(Role, &str, &str); 2] = [
     (
         Role::Query,
         "Sizes, types and arrangement",
@@ -27,11 +27,6 @@ const BY_ROLE: [(Role, &str, &str); 3] = [
         Role::Transparent,
         "Containers and variables",
         "These store, show or pass on a GPU matrix, which stays on the device.",
-    ),
-    (
-        Role::CallsBack,
-        "Solvers that call your function",
-        "These run on the host. Your function may compute on the device and return a GPU matrix.",
     ),
 ];
 

@@ -38,7 +38,7 @@ mod sparse;
 mod statistics;
 mod transforms;
 
-pub use call::{Call, Output, Outputs, Resource, Value};
+pub use call::{Call, Form, Output, Outputs, Resource, Value};
 pub use session::Session;
 
 use crate::error::Result;
@@ -58,8 +58,6 @@ pub enum Role {
     Query,
     /// Scilab's function only stores or passes on its arguments, so it is left alone.
     Transparent,
-    /// Scilab's function calls a user's function, whose results must be fetched.
-    CallsBack,
     UnaryOperator,
     BinaryOperator,
     /// Called by the gateway itself.

@@ -37,18 +37,12 @@ pub fn rows() -> Vec<Function> {
         Function::binary("a | b", "g", |call| apply(call, |a, b| logical(&OR, a, b))),
         Function::binary("[a, b]", "c", |call| join(call, 1)),
         Function::binary("[a; b]", "f", |call| join(call, 0)),
-        // Scilab sends here any right operand of more than two dimensions.
-        Function::replaces("%hm_c_hm", 2..=2, |call| join(call, 1)),
-        Function::replaces("%hm_f_hm", 2..=2, |call| join(call, 0)),
         Function::binary("a .*. b", "k", super::shapes::kronecker),
         on_host("a ./. b", "y"),
         on_host("a .\\. b", "z"),
         on_host("a *. b", "u"),
         on_host("a /. b", "v"),
         on_host("a \\. b", "w"),
-        on_host("a : b", "b"),
-        // A range is named after its first two operands.
-        Function::replaces("%s_b_s", 3..=3, |_| Err(Error::InMacro)),
         Function::unary("-a", "s", negation),
         Function::unary("+a", "a", |call| gpu(call.array(0)?)),
         Function::unary("~a", "5", |call| gpu(not(&call.array(0)?)?)),

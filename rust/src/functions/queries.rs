@@ -25,9 +25,6 @@ const TRANSPARENT: &[&str] = &[
     "tlist",
     "mlist",
     "struct",
-    "makecell",
-    "setfield",
-    "getfield",
     "fieldnames",
     "definedfields",
     "isfield",
@@ -39,9 +36,6 @@ const TRANSPARENT: &[&str] = &[
     "typeof",
     "disp",
     "print",
-    "save",
-    "hdf5_save",
-    "argn",
     "exec",
     "execstr",
     "exists",
@@ -54,26 +48,15 @@ const TRANSPARENT: &[&str] = &[
     "return",
     "where",
     "who",
+    "%s_outline",
+    "%b_outline",
+    "%i_outline",
+    "%sp_outline",
+    "%type_dims_outline",
 ];
 
-const CALLS_BACK: &[&str] = &[
-    "ode",
-    "odedc",
-    "impl",
-    "dassl",
-    "dasrt",
-    "daskr",
-    "bvode",
-    "intg",
-    "int2d",
-    "int3d",
-    "feval",
-    "optim",
-    "fsolve",
-    "lsqrsolve",
-    "%_eigs",
-    "schur",
-];
+/// They store their other arguments, but read the first.
+const STORES_AT: &[&str] = &["getfield", "setfield", "makecell"];
 
 /// The rows and columns that a display shows.
 const CORNER: [usize; 2] = [10, 6];
@@ -105,7 +88,10 @@ pub fn rows() -> Vec<Function> {
     ];
     rows.extend(named(Role::Query, SIZE_ONLY, size_only));
     rows.extend(named(Role::Transparent, TRANSPARENT, |_| Err(Error::Unchanged)));
-    rows.extend(named(Role::CallsBack, CALLS_BACK, |_| Err(Error::Host)));
+    rows.extend(named(Role::Query, STORES_AT, |call| match call.args[0] {
+        Value::Gpu { .. } => Err(Error::Host),
+        _ => Err(Error::Unchanged),
+    }));
     rows
 }
 

@@ -4,11 +4,12 @@
 //! statement that only the core will read the selection, it stays the whole matrix and its mask.
 
 use super::call::gpu;
-use super::{Call, Function, Output, Outputs, Resource, Value};
+use super::{Call, Form, Function, Output, Outputs, Resource, Value};
 use crate::array::elementwise::empty_like;
 use crate::array::extract::linear_shape;
 use crate::array::insert::assign_under;
 use crate::array::subscript::Written;
+use crate::elem::Elem;
 use crate::elem::Scalar;
 use crate::error::Result;
 use crate::graph::Array;
@@ -30,8 +31,8 @@ pub struct Selection {
 }
 
 impl Resource for Selection {
-    fn type_name(&self) -> &'static str {
-        "gpu"
+    fn form(&self) -> (Form, Elem) {
+        (Form::Dense, self.whole.elem())
     }
 
     fn shape(&self) -> Shape {

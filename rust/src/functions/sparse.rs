@@ -3,7 +3,7 @@
 
 use super::call::{gpu, real};
 use super::floats::expect_floats;
-use super::{Call, Function, Output, Outputs, Resource, Role, Value};
+use super::{Call, Form, Function, Output, Outputs, Resource, Role, Value};
 use crate::array::concat::concatenate;
 use crate::array::lasting::recall;
 use crate::array::reduce::{Along, accumulate};
@@ -22,8 +22,8 @@ use std::rc::Rc;
 pub(super) const TYPE_CODE: f64 = 5.0;
 
 impl Resource for Sparse {
-    fn type_name(&self) -> &'static str {
-        "gpu"
+    fn form(&self) -> (Form, Elem) {
+        (Form::Sparse, self.elem())
     }
 
     fn shape(&self) -> Shape {

@@ -1,0 +1,97 @@
+// Calls of functions. The hooks are on their classes, so they also hold for a function that was stored in
+// a variable before the toolbox was loaded, and for the gateways of a toolbox that is loaded later.
+
+#include "arguments.hpp"
+
+#include "../deferred.hpp"
+#include "../lasting.hpp"
+#include "../value.hpp"
+#include "list.hxx"
+#include "patch.hpp"
+
+namespace gateway::hooks {
+namespace {
+
+using types::Callable;
+using types::optional_list;
+using types::typed_list;
+
+// One class of built-in functions, for gateways of this type. A function that is linked on first use passes its calls to one of them.
+template <class Gateway>
+struct Builtins {
+    static inline Call::Original scilabs;
+
+    static ReturnValue run(Callable* function, typed_list& in, optional_list& named, int outputs, typed_list& out) {
+        const Setting running(running_builtin, function);
+        return scilabs(function, in, named, outputs, out);
+    }
+
+    static ReturnValue call(Callable* function, typed_list& in, optional_list& named, int outputs, typed_list& out) {
+        note(Hook::Builtin);
+        return dispatch({function, run, in, named, outputs, out});
+    }
+
+    static void hook() {
+        const std::unique_ptr<types::Function> sample(types::Function::createFunction(L"", Gateway(nullptr), L""));
+        patch(sample.get(), &Callable::call, call, &scilabs);
+    }
+};
+
+Call::Original scilabs_library_macro, scilabs_macro;
+
+ReturnValue call_library_macro(Callable* function, typed_list& in, optional_list& named, int outputs, typed_list& out) {
+    note(Hook::LibraryMacro);
+    return dispatch({function, scilabs_library_macro, in, named, outputs, out});
+}
+
+// Link-time optimisation gives each of Scilab's libraries that makes nodes virtual tables of its own, as the one that loads functions.
+void hook_foreign_body(types::Macro* macro) {
+    static const void* usual = nullptr;
+    const void* table = *reinterpret_cast<void* const*>(macro->getBody());
+    if (!usual) usual = table;
+    if (table != usual) hook_tree(*macro->getBody());
+}
+
+ReturnValue call_macro(Callable* macro, typed_list& in, optional_list& named, int outputs, typed_list& out) {
+    note(Hook::Macro);
+    hook_foreign_body(macro->getAs<types::Macro>());
+    Callable* const builtin = running_builtin;
+    const Setting<Callable*> in_macro(running_builtin, nullptr);
+    const ReturnValue status = call_checked({macro, scilabs_macro, in, named, outputs, out});
+    lasting::forget_results(out);
+    fetch_for_builtin(builtin, macro, out);
+    return status;
+}
+
+auto& constructors = *new Values();
+bool (*scilabs_invoke)(Callable*, typed_list&, optional_list&, int, typed_list&, const ast::Exp&);
+
+bool invoke_constructor(Callable* function, typed_list& in, optional_list& named, int outputs, typed_list& out, const ast::Exp& where) {
+    note(Hook::Constructor);
+    const bool may_defer = GpuValue::any_alive() && named.empty() && outputs <= 1 && std::count(constructors.list().begin(), constructors.list().end(), function) > 0;
+    Type* made = may_defer ? guarded([&] { return deferred::construct(function, in, where); }) : nullptr;
+    return made ? (out.push_back(made), true) : scilabs_invoke(function, in, named, outputs, out, where);
+}
+
+}  // namespace
+
+void hook_builtins(Type*) {
+    Builtins<types::Function::GW_FUNC>::hook();
+    Builtins<types::Function::GW_FUNC_OPT>::hook();
+    Builtins<OLDGW_FUNC>::hook();
+    Builtins<GW_C_FUNC>::hook();
+    Builtins<MEXGW_FUNC>::hook();
+}
+
+void hook_library_macros(Type* sample) { patch(sample, &Callable::call, call_library_macro, &scilabs_library_macro); }
+
+void hook_macros(Type* sample) { patch(sample, &Callable::call, call_macro, &scilabs_macro); }
+
+void hook_constructors(Type* samples) {
+    for (int k = 0; k < samples->getAs<types::List>()->getSize(); k++) {
+        constructors.push(samples->getAs<types::List>()->get(k));
+        patch(constructors.list().back(), &Type::invoke, invoke_constructor, &scilabs_invoke);
+    }
+}
+
+}  // namespace gateway::hooks

@@ -1,0 +1,152 @@
+// Operators. Left to itself, the interpreter would evaluate the right side of `&`, `|`, `&&` and `||` twice
+// beside a GPU matrix, cut none of them short, and take a GPU member of a container as unequal to a regular one.
+
+#include "stand_in.hpp"
+
+#include <array>
+#include <set>
+
+#include "../containers.hpp"
+#include "../deferred.hpp"
+#include "../host.hpp"
+#include "../names.hpp"
+#include "../value.hpp"
+#include "types_and.hxx"
+#include "types_or.hxx"
+
+namespace gateway::hooks {
+namespace {
+
+using ast::OpExp;
+
+bool is_unary(OpExp::Oper oper) { return oper == OpExp::unaryMinus || oper == OpExp::unaryPlus; }
+
+// The core's rows have the letters of Scilab's overloads.
+const Entry& entry_of(OpExp::Oper oper) {
+    static std::array<const Entry*, OpExp::unaryPlus + 1> known{};
+    if (known.at(oper)) return *known[oper];
+    const auto role = is_unary(oper) ? scigpu::Role::UnaryOperator : scigpu::Role::BinaryOperator;
+    for (const Entry& entry : table()) {
+        if (entry.role == role && entry.code == Overload::getNameFromOper(oper)) return *(known[oper] = &entry);
+    }
+    fail(L"scigpu: Internal error: the core lacks an operator.");
+}
+
+// The members of two containers are compared by the one on the left, and a regular one knows nothing of GPU
+// matrices. So those on the right are fetched, unless no regular member has as many elements.
+void make_comparable(Type* left, Given& right) {
+    std::set<int> sizes;
+    any_leaf(left, [&](Type* leaf) {
+        if (leaf->isGenericType() && !GpuValue::from(leaf)) sizes.insert(leaf->getAs<types::GenericType>()->getSize());
+        return false;
+    });
+    Values comparable;
+    const auto fetch_if_needed = [&](Type* leaf, Values& replaced) {
+        GpuValue* gpu = GpuValue::from(leaf);
+        gpu && sizes.count(gpu->getSize()) ? fetch(L"comparison", {leaf}, replaced) : replaced.push(leaf);
+    };
+    map_leaves(L"comparison", right.value(), fetch_if_needed, comparable);
+    right.set(comparable[0]);
+}
+
+// The core's result, or null. Each operand is held once here.
+Type* run_in_core(OpExp::Oper oper, Given& left, Given& right) {
+    if (Type* result = deferred::operate(entry_of(oper), left.value(), right.value())) return result;
+    if (GpuValue::from(left.value()) || GpuValue::from(right.value())) {
+        left.set(expanded(left.value()));
+        right.set(expanded(right.value()));
+        if (is_unary(oper)) return operate_on_device(entry_of(oper), {right.value()}, 1);
+        return operate_on_device(entry_of(oper), {left.value(), right.value()}, 1);
+    }
+    static const Entry& power = hook(L"regular a .^ b");
+    const bool is_power = oper == OpExp::dotpower && is_worth_threads(left.value()) && right.value()->isDouble();
+    return is_power ? operate_on_device(power, {left.value(), right.value()}, -1) : nullptr;
+}
+
+template <class Node>
+void run_in_scilab(const Node& node, ast::RunVisitor& interpreter, Given& left, Given& right) {
+    left.step_in();
+    right.step_in();
+    run_plain(node, interpreter);
+}
+
+// Scilab gets regular operands, unless it will pass them to the user's own overload.
+template <class Node>
+void run_on_host(const Node& node, ast::RunVisitor& interpreter, Given& left, Given& right) {
+    Type *a = left.value(), *b = right.value();
+    const Entry& entry = entry_of(node.getOper());
+    const bool compares = node.getOper() == OpExp::eq || node.getOper() == OpExp::ne;
+    const bool has_gpu = GpuValue::from(a) || GpuValue::from(b);
+    const bool compares_gpu = compares && is_container(a) && is_container(b) && holds_gpu_value(b);
+    if ((!has_gpu && !compares_gpu) || is_for_users_overload(entry, a, b)) return run_in_scilab(node, interpreter, left, right);
+    if (compares_gpu) {
+        guarded([&] { make_comparable(a, right); });
+        return run_in_scilab(node, interpreter, left, right);
+    }
+    Values result;
+    {
+        const HostCall host(L"operation " + entry.name, {a, b});
+        left.set(host.fetched[0]);
+        right.set(host.fetched[1]);
+        run_in_scilab(node, interpreter, left, right);
+        if (interpreter.getResult()) result.push(interpreter.getResult());
+    }
+    result.release();
+}
+
+// What `&&` or `||` gives if its left side has this value, or null if that depends on the right side.
+Type* cut_short(OpExp::Oper oper, Type* value) {
+    // Only whether it is empty or all true matters.
+    GpuValue* gpu = GpuValue::from(value);
+    Values summary;
+    if (gpu) summary.push(gpu->getSize() == 0 ? static_cast<Type*>(types::Double::Empty()) : new types::Bool(gpu->isTrue()));
+    Type* regular = gpu ? summary[0] : value;
+    return oper == OpExp::logicalShortCutAnd ? GenericShortcutAnd(regular) : GenericShortcutOr(regular);
+}
+
+}  // namespace
+
+void run_operator(const OpExp& node, ast::RunVisitor& interpreter) try {
+    Given left(child_of(node, 0), interpreter);
+    if (!left.value()) return left.step_in(), run_plain(node, interpreter);
+    Given right(child_of(node, 1), interpreter);
+    // A deferred matrix may outlive the last GPU value.
+    if (!right.value() || !(GpuValue::any_alive() || deferred::any_alive())) return run_in_scilab(node, interpreter, left, right);
+    Type* result = run_in_core(node.getOper(), left, right);
+    result ? interpreter.setResult(result) : run_on_host(node, interpreter, left, right);
+} catch (ast::InternalError& error) {
+    interpreter.setResult(nullptr);
+    error.SetErrorLocation(node.getLocation());
+    throw;
+}
+
+void run_logic(const ast::LogicalOpExp& node, ast::RunVisitor& interpreter) try {
+    const OpExp::Oper oper = node.getOper();
+    const bool cuts_short = oper == OpExp::logicalShortCutAnd || oper == OpExp::logicalShortCutOr;
+    Given left(child_of(node, 0), interpreter);
+    if (!left.value()) return left.step_in(), run_plain(node, interpreter);
+    left.set(expanded(left.value()));
+    if (Type* result = cuts_short ? cut_short(oper, left.value()) : nullptr) return interpreter.setResult(result);
+
+    Given right(child_of(node, 1), interpreter);
+    if (!right.value() || !GpuValue::any_alive()) return run_in_scilab(node, interpreter, left, right);
+    Type* result = run_in_core(oper, left, right);
+    if (!result) return run_on_host(node, interpreter, left, right);
+    if (!cuts_short) return interpreter.setResult(result);
+    const Values by_element({result});
+    Type* whole = cut_short(oper, result);
+    interpreter.setResult(whole ? whole : new types::Bool(oper == OpExp::logicalShortCutAnd));
+} catch (ast::InternalError& error) {
+    interpreter.setResult(nullptr);
+    error.SetErrorLocation(node.getLocation());
+    throw;
+}
+
+bool is_for_users_overload(const Entry& entry, Type* left, Type* right) {
+    if (!left->isList() && !right->isList()) return false;
+    // Scilab treats [] apart.
+    const auto is_empty = [](Type* value) { return GpuValue::from(value) && GpuValue::from(value)->getSize() == 0; };
+    return !is_empty(left) && !is_empty(right) && names::is_users_overload(L"%" + left->getShortTypeStr() + L"_" + entry.code + L"_" + right->getShortTypeStr());
+}
+
+}  // namespace gateway::hooks

@@ -1,0 +1,85 @@
+// Nodes that take the place of a node's child for a while. With them a hook sees the child's value, and
+// may change it, while Scilab's own code still does all the rest.
+#pragma once
+
+#include "table.hpp"
+
+#include "implicitlist.hxx"
+
+namespace gateway::hooks {
+
+class StandIn : public ast::Exp {
+public:
+    explicit StandIn(ast::Exp*& place) : Exp(place->getLocation()), child(place), place(place) {}
+    ~StandIn() override { step_out(); }
+
+    void step_in() { place = this; }
+
+    // To all but the interpreter, it is the child.
+    Exp* clone() override { return child->clone(); }
+    ExpType getType() const override { return NILEXP; }
+    void accept(ast::Visitor& visitor) override { child->accept(visitor); }
+    void accept(ast::ConstVisitor& visitor) const override {
+        is_interpreter(visitor) ? const_cast<StandIn*>(this)->run(static_cast<ast::RunVisitor&>(visitor)) : child->accept(visitor);
+    }
+
+protected:
+    virtual void run(ast::RunVisitor& interpreter) = 0;
+    void step_out() {
+        if (place == this) place = child;
+    }
+
+    ast::Exp* const child;
+
+private:
+    ast::Exp*& place;
+};
+
+inline ast::Exp*& child_of(const ast::Exp& node, size_t k) { return const_cast<ast::Exp&>(node).getExps()[k]; }
+
+// Holds a child's value, and gives it to the interpreter once. By then it has stepped out again, since
+// an overload may come back to the same node.
+class Given final : public StandIn {
+public:
+    Given(ast::Exp*& place, Type* value) : StandIn(place) { set(value); }
+    // Evaluates the child.
+    Given(ast::Exp*& place, ast::RunVisitor& interpreter) : StandIn(place) {
+        interpreter.setResult(nullptr);
+        child->accept(interpreter);
+        if (interpreter.isSingleResult()) {
+            set(interpreter.getResult());
+        } else {
+            several = std::make_unique<Values>(*interpreter.getResultList());
+        }
+        interpreter.setResult(nullptr);
+    }
+    ~Given() override { set(nullptr); }
+
+    // Null if the child gave no value, or several.
+    Type* value() const { return held; }
+    Type* first() const { return several && several->size() > 0 ? (*several)[0] : held; }
+    void set(Type* value) {
+        several = nullptr;
+        if (value) value->IncreaseRef();
+        if (Type* former = std::exchange(held, value)) former->DecreaseRef(), former->killMe();
+    }
+
+private:
+    void run(ast::RunVisitor& interpreter) override {
+        step_out();
+        if (several) return interpreter.setResult(several->release());
+        if (held) held->DecreaseRef();
+        interpreter.setResult(std::exchange(held, nullptr));
+    }
+
+    Type* held = nullptr;
+    std::unique_ptr<Values> several;
+};
+
+// Scilab's operators take a range as the matrix of its elements.
+inline Type* expanded(Type* value) {
+    auto* range = value->isImplicitList() ? value->getAs<types::ImplicitList>() : nullptr;
+    return range && range->isComputable() ? range->extractFullMatrix() : value;
+}
+
+}  // namespace gateway::hooks

@@ -1,0 +1,48 @@
+// Statements and names.
+
+#include "stand_in.hpp"
+
+#include "../containers.hpp"
+#include "../dispatch.hpp"
+#include "../host.hpp"
+#include "../leaks.hpp"
+#include "../names.hpp"
+#include "arguments.hpp"
+
+namespace gateway::hooks {
+
+using leaks::Barrier;
+
+// Each case compares itself with the value, and a regular one knows nothing of GPU matrices.
+void run_select(const ast::SelectExp& node, ast::RunVisitor& interpreter) {
+    const Barrier barrier(Barrier::UNSET);
+    Given selector(child_of(node, 0), interpreter);
+    if (selector.first() && holds_gpu_value(selector.first())) {
+        Values regular;
+        guarded([&] { fetch(L"select", {selector.first()}, regular); });
+        selector.set(regular[0]);
+    }
+    selector.step_in();
+    run_plain(node, interpreter);
+}
+
+void run_for(const ast::ForExp& node, ast::RunVisitor& interpreter) {
+    const Barrier barrier(Barrier::UNSET);
+    run_plain(node, interpreter);
+}
+
+void run_sequence(const ast::SeqExp& node, ast::RunVisitor& interpreter) {
+    if (node.getParent()) return Barrier::raise(), run_plain(node, interpreter);
+    // It is a whole script or a function's body, which may have been called from the middle of an expression.
+    const Barrier barrier;
+    const Setting<types::Callable*> in_program(running_builtin, nullptr);
+    note_entry(node);
+    run_plain(node, interpreter);
+}
+
+void run_name(const ast::SimpleVar& node, ast::RunVisitor& interpreter) {
+    types::Callable* function = names::Isolation::is_on() ? names::Isolation::resolve(const_cast<ast::SimpleVar&>(node).getStack()) : nullptr;
+    function ? interpreter.setResult(function) : run_plain(node, interpreter);
+}
+
+}  // namespace gateway::hooks

@@ -1,0 +1,273 @@
+#include "tree.hpp"
+
+#include "storage.hpp"
+
+#include <unistd.h>
+
+#include <filesystem>
+#include <map>
+
+#include "containers.hpp"
+#include "dispatch.hpp"
+#include "host.hpp"
+#include "int.hxx"
+#include "names.hpp"
+#include "tlist.hxx"
+#include "value.hpp"
+
+namespace gateway::storage {
+namespace {
+
+using scigpu::Form;
+using types::typed_list;
+
+// What a saved value was. Files hold these numbers.
+enum Mark : uint8_t { REGULAR = 0, MATRIX = 1, SINGLE_MATRIX = 2, IMAGE = 3, KERNEL = 4 };
+
+symbol::Context& context() { return *symbol::Context::getInstance(); }
+
+Type* text(const std::wstring& string) { return new types::String(string.c_str()); }
+
+// Empty unless the value is a single string.
+std::wstring text_of(Type* value) { return value && value->getId() == Type::IdScalarString ? value->getAs<types::String>()->get(0) : L""; }
+
+// All the strings that follow the file's name in a call.
+std::vector<std::wstring> words_of(const typed_list& in) {
+    std::vector<std::wstring> words;
+    for (size_t k = 1; k < in.size(); k++) {
+        auto* strings = in[k]->isString() ? in[k]->getAs<types::String>() : nullptr;
+        if (strings) words.insert(words.end(), strings->get(), strings->get() + strings->getSize());
+    }
+    return words;
+}
+
+// A file that goes when this does, unless it was renamed.
+struct Scratch {
+    explicit Scratch(const std::wstring& beside) {
+        name = beside.substr(0, beside.rfind(L'/') + 1) + L".scigpu-" + std::to_wstring(getpid()) + L".sod";
+    }
+    ~Scratch() { unlink(narrow(name).c_str()); }
+
+    std::wstring name;
+};
+
+// Gives other values to some places, until it goes.
+class Substitution {
+public:
+    ~Substitution() {
+        for (size_t k = places.size(); k-- > 0;) assign(*places[k], originals[k]);
+    }
+    void add(Type** place, Type* value) {
+        originals.push(*place);
+        places.push_back(place);
+        assign(*place, value);
+    }
+
+private:
+    std::vector<Type**> places;
+    Values originals;
+};
+
+Mark mark_of(GpuValue* value) {
+    if (!value) return REGULAR;
+    if (value->form() == Form::Kernel) return KERNEL;
+    if (value->form() == Form::Image) return IMAGE;
+    return value->elem() == scigpu::Elem::F32 || value->elem() == scigpu::Elem::C32 ? SINGLE_MATRIX : MATRIX;
+}
+
+// Pushes the GPU value that was saved as these values. If it cannot be made, they stay as they are.
+void restore(Type* values, int mark, Values& restored) {
+    try {
+        auto* recipe = mark == KERNEL && values->isString() ? values->getAs<types::String>() : nullptr;
+        if (mark == MATRIX) return names::call(L"gpuArray", {values}, 1, restored);
+        if (mark == SINGLE_MATRIX) return names::call(L"gpuArray", {values, text(L"single")}, 1, restored);
+        if (mark == IMAGE) return names::call(L"gpuImage", {values}, 1, restored);
+        if (recipe && recipe->getSize() == 3) return names::call(L"gpuKernel", {text(recipe->get(0)), text(recipe->get(1)), text(recipe->get(2))}, 1, restored);
+        if (mark != REGULAR) warn("load: A GPU value was saved by a newer scigpu, and is loaded as a regular one.");
+    } catch (const ast::InternalError& error) {
+        if (ConfigVariable::isExecutionBreak()) throw;
+        const std::string reason = narrow(error.GetErrorMessage());
+        warn("load: A GPU value is loaded as a regular one. " + reason.substr(0, reason.find_last_not_of('\n') + 1));
+        ConfigVariable::clearLastError();
+    }
+    restored.push(values);
+}
+
+// The variables of a call of `save` that hold GPU values.
+std::map<std::wstring, Type*> gpu_variables(const typed_list& in, Substitution& in_functions) {
+    std::list<std::wstring> names;
+    for (const std::wstring& word : words_of(in)) names.push_back(word);
+    if (in.size() == 1) context().getConsoleVarsName(names);
+
+    // A value that an anonymous function has captured is saved as a regular one.
+    const std::function<bool(Type*)> fetch_captures = [&](Type* leaf) {
+        for (Type** place : captures(leaf)) {
+            Values regular;
+            fetch(L"save", {*place}, regular);
+            in_functions.add(place, regular[0]);
+            any_leaf(*place, fetch_captures);
+        }
+        return false;
+    };
+    std::map<std::wstring, Type*> variables;
+    for (const std::wstring& name : names) {
+        const symbol::Symbol symbol(name);
+        if (in.size() == 1 && context().isprotected(symbol)) continue;
+        Type* value = in.size() == 1 ? context().getAtLevel(symbol, SCOPE_CONSOLE) : context().get(symbol);
+        if (value) any_leaf(value, fetch_captures);
+        if (value && holds_gpu_value(value)) variables[name] = value;
+    }
+    return variables;
+}
+
+// Scilab's own `save` checks the arguments and writes the regular variables. Meanwhile the others are [].
+void write_regular(const Call& call, const std::wstring& file, const std::map<std::wstring, Type*>& left_out) {
+    const names::Scope scope;
+    Substitution substitution;
+    for (const auto& [name, value] : left_out) {
+        symbol::Variable* variable = context().getOrCreate(symbol::Symbol(name));
+        if (call.in.size() > 1) context().put(variable, types::Double::Empty());
+        for (symbol::ScopedVariable* scoped : names::scopes_of(variable)) {
+            if (call.in.size() == 1 && scoped->m_pIT == value) substitution.add(&scoped->m_pIT, types::Double::Empty());
+        }
+    }
+    Values arguments({text(file)}), nothing;
+    for (size_t k = 1; k < call.in.size(); k++) arguments.push(call.in[k]);
+    call.run(arguments.list(), call.outputs, nothing);
+}
+
+// Adds one variable to a file, so that the host never needs room for more than one.
+void write_marked(const Call& call, const std::wstring& file, const std::wstring& name, Type* value) {
+    std::vector<uint8_t> marks;
+    Values regular, nothing;
+    const auto fetch_leaf = [&](Type* leaf, Values& replaced) {
+        marks.push_back(mark_of(GpuValue::from(leaf)));
+        marks.back() == KERNEL ? names::call(L"%gpu_recipe", {leaf}, 1, replaced) : fetch(L"save", {leaf}, replaced);
+    };
+    map_leaves(L"save", value, fetch_leaf, regular);
+    {
+        const names::Scope scope;
+        context().put(symbol::Symbol(name), regular[0]);
+        call.run(Values({text(file), text(L"-append"), text(name)}).list(), call.outputs, nothing);
+    }
+    auto* row = new types::UInt8(1, static_cast<int>(marks.size()));
+    std::copy(marks.begin(), marks.end(), row->get());
+    names::call(L"%gpu_write_marks", {text(file), text(name), row}, 0, nothing);
+}
+
+// Scilab's `save` deletes the file before it writes, and again if it fails. So a scratch file is written
+// first, and then takes the file's place. With "-append", it only shows that the real thing will succeed.
+ReturnValue save(const Call& call) {
+    if (!GpuValue::any_alive() || call.in.empty() || text_of(call.in[0]).empty() || !call.named.empty()) return call.proceed();
+    const std::wstring file = expanded_path(text_of(call.in[0]));
+    std::error_code failure;
+    if (std::filesystem::is_directory(narrow(file), failure)) return call.proceed();
+
+    Substitution in_functions;
+    const auto variables = gpu_variables(call.in, in_functions);
+    const auto write = [&](const std::wstring& target) {
+        for (const auto& [name, value] : variables) write_marked(call, target, name, value);
+    };
+    const auto words = words_of(call.in);
+    const bool appends = std::count(words.begin(), words.end(), L"-append") > 0 && std::filesystem::exists(narrow(file), failure);
+    if (const Scratch scratch(file); true) try {
+        write_regular(call, scratch.name, variables);
+        write(scratch.name);
+        if (!appends) std::filesystem::rename(narrow(scratch.name), narrow(file), failure);
+    } catch (const ast::InternalError& error) {
+        std::wstring message = error.GetErrorMessage();
+        if (const size_t place = message.find(scratch.name); place != message.npos) message.replace(place, scratch.name.size(), file);
+        ConfigVariable::clearLastError();
+        throw ast::InternalError(message);
+    }
+    if (failure) fail(L"save: Cannot open file " + file + L".");
+    if (appends) {
+        // No stand-in may take the place of what the file holds, since the fetch that follows can be interrupted.
+        Values arguments({text(file), text(L"-append")}), nothing;
+        for (const std::wstring& word : words) {
+            if (word != L"-append" && !variables.count(word)) arguments.push(text(word));
+        }
+        call.run(arguments.list(), call.outputs, nothing);
+        write(file);
+    }
+    return ReturnValue::OK;
+}
+
+void restore_variable(const std::wstring& name, types::UInt8* marks) {
+    Values regular({context().get(symbol::Symbol(name))}), restored;
+    int leaves = 0;
+    any_leaf(regular[0], [&](Type*) { return leaves++, false; });
+    // Another program has changed the variable, and left its marks.
+    if (leaves != marks->getSize()) return;
+    const uint8_t* mark = marks->get();
+    map_leaves(L"load", regular[0], [&](Type* leaf, Values& replaced) { restore(leaf, *mark++, replaced); }, restored);
+    context().put(symbol::Symbol(name), restored[0]);
+}
+
+ReturnValue load(const Call& call) {
+    ReturnValue status;
+    {
+        const Setting loading(is_loading, true);
+        status = call.proceed();
+    }
+    if (status != ReturnValue::OK) return status;
+    Values results(std::exchange(call.out, {})), marked;
+    names::call(L"%gpu_read_marks", {call.in[0]}, 1, marked);
+    const auto wanted = words_of(call.in);
+    auto* pairs = marked[0]->getAs<types::List>();
+    for (int k = 0; k + 1 < pairs->getSize(); k += 2) {
+        const std::wstring name = text_of(pairs->get(k));
+        const bool is_loaded = wanted.empty() || std::count(wanted.begin(), wanted.end(), name) > 0;
+        if (is_loaded && pairs->get(k + 1)->isUInt8()) restore_variable(name, pairs->get(k + 1)->getAs<types::UInt8>());
+    }
+    return call.give(results);
+}
+
+// While this is set, values in formats 1 and 2 load as regular ones.
+bool is_listing = false;
+
+// The overload that `load` calls for a value in format 1 or 2.
+void load_old_format(typed_list& in, int, Values& results) {
+    auto* saved = in.size() == 1 && in[0]->isTList() ? in[0]->getAs<types::TList>() : nullptr;
+    const auto field = [&](const wchar_t* name) { return saved && saved->exists(name) ? saved->getField(name) : nullptr; };
+    if (!field(L"values")) fail(L"load: A saved GPU value is damaged.");
+    const std::wstring kind = text_of(field(L"kind"));
+    const Mark mark = kind == L"kernel" ? KERNEL : kind == L"image" ? IMAGE : text_of(field(L"precision")) == L"single" ? SINGLE_MATRIX : MATRIX;
+    // The list holds the values until `load` deletes it, which it does before it takes hold of the result.
+    Values copy({field(L"values")->clone()});
+    restore(copy[0], is_listing ? REGULAR : mark, results);
+}
+
+// Scilab's listing stops at a value in format 1 or 2, and leaves its type 0. It then gets a regular copy of the file.
+ReturnValue list_variables(const Call& call) {
+    Values listing, nothing;
+    call.run(call.in, 4, listing);
+    auto* types = listing[1]->getAs<types::Double>();
+    if (std::count(types->get(), types->get() + types->getSize(), 0.0) == 0) return call.proceed();
+
+    const Scratch scratch(ConfigVariable::getTMPDIR() + L"/");
+    Values copy({text(scratch.name)}), results;
+    {
+        const names::Scope scope;
+        const Setting listing(is_listing, true);
+        names::call(L"load", call.in, 1, nothing);
+        std::list<std::pair<std::wstring, int>> loaded;
+        context().getCurrentScope(loaded, false);
+        typed_list arguments{copy[0]};
+        for (const auto& variable : loaded) arguments.push_back(text(variable.first));
+        names::call(L"save", arguments, 1, nothing);
+    }
+    call.run(copy.list(), call.outputs, results);
+    return call.give(results);
+}
+
+}  // namespace
+
+void attach() {
+    for (const wchar_t* name : {L"save", L"hdf5_save"}) intercept(name, save);
+    for (const wchar_t* name : {L"load", L"hdf5_load"}) intercept(name, load);
+    for (const wchar_t* name : {L"listvarinfile", L"hdf5_listvar"}) intercept(name, list_variables);
+    define(std::wstring(L"%") + OLD_RECORD_TYPE + L"_load", load_old_format);
+}
+
+}  // namespace gateway::storage
