@@ -44,9 +44,21 @@ function why = t_difference(got, want, tolerance)
     end
 endfunction
 
+// A line that Scilab refuses begins "refused: ". One that only some versions refuse names their
+// first numbers, as in "refused by 6, 2024: ".
+function [code, is_refused] = t_unmark(line)
+    [first, last, mark] = regexp(line, "/^refused( by [0-9, ]+)?: /", "o");
+    [code, is_refused] = (line, %f);
+    if first == [] then return; end
+    code = part(line, last + 1:length(line));
+    is_refused = mark == "refused: " || or(tokens(mark, [" ", ",", ":"]) == string(getversion("scilab")(1)));
+endfunction
+
 // Why a line gives another result on the GPU, or "". A line that Scilab refuses must be refused.
 function t_why = t_compare(t_line, t_put, t_tolerance, t_on_device)
+    [t_line, t_is_refused] = t_unmark(t_line);
     [t_want, t_refusal] = t_run(t_line, t_identity);
+    if t_is_refused & t_refusal == "" then t_why = "marked as refused, but Scilab takes it"; return; end
     t_host_calls = gpuStats().host_calls;
     [t_got, t_why] = t_run(t_line + "; r = gpuGet(r)", t_put);
     if t_refusal <> "" then
