@@ -38,7 +38,7 @@ std::basic_string<Char> take_string(Char* allocated) {
     return allocated ? allocated : std::basic_string<Char>();
 }
 
-std::wstring widen(Text text) { return take_string(to_wide_string(string_of(text).c_str())); }
+std::wstring widen(Text text) { return gateway::widen(string_of(text)); }
 
 // Calls `visit(elem, type, null)` for each kind of real matrix, `null` having its class.
 template <class Visit>
@@ -216,11 +216,13 @@ Type* new_real_matrix(Elem elem, int rank, const int* dims) {
 
 std::string narrow(const std::wstring& text) { return take_string(wide_string_to_UTF8(text.c_str())); }
 
+std::wstring widen(const std::string& text) { return take_string(to_wide_string(text.c_str())); }
+
 std::wstring expanded_path(const std::wstring& path) { return take_string(expandPathVariableW(path.c_str())); }
 
 void warn(const std::string& message) { Sciwarning("WARNING: %s\n", message.c_str()); }
 
-void fail(const std::wstring& message) { throw ast::InternalError(take_string(to_wide_string(translated(narrow(message) + "\n").c_str()))); }
+void fail(const std::wstring& message) { throw ast::InternalError(widen(translated(narrow(message) + "\n"))); }
 
 void Arguments::add(Type* value, int references) {
     scigpu::Argument& argument = raw->emplace_back();

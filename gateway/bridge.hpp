@@ -144,8 +144,9 @@ bool is_worth_threads(types::InternalType* value);
 // A regular matrix for the real parts of such elements. They are not written.
 Type* new_real_matrix(scigpu::Elem elem, int rank, const int* dims);
 
-// UTF-8.
+// To UTF-8 and back.
 std::string narrow(const std::wstring& text);
+std::wstring widen(const std::string& text);
 // Fills in SCI, TMPDIR, ~ and their like.
 std::wstring expanded_path(const std::wstring& path);
 

@@ -60,10 +60,13 @@ public:
     ReturnValue call(typed_list& in, optional_list& named, int outputs, typed_list& out) override {
         return guarded([&] {
             if (!named.empty()) fail(getName() + L": Named arguments are not supported.");
+            Callable* const builtin = running_builtin;
+            const Setting<Callable*> in_toolbox(running_builtin, nullptr);
             Values results;
             body(in, outputs, results);
             out = results.release();
-            fetch_for_builtin(running_builtin, this, out);
+            // An overload of the toolbox's is meant to give a GPU value.
+            if (getName()[0] != L'%') fetch_for_builtin(builtin, this, out);
             return OK;
         });
     }

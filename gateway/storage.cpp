@@ -10,8 +10,9 @@
 #include "containers.hpp"
 #include "dispatch.hpp"
 #include "host.hpp"
-#include "int.hxx"
+#include "marks.hpp"
 #include "names.hpp"
+#include "sparse.hxx"
 #include "tlist.hxx"
 #include "value.hpp"
 
@@ -23,6 +24,8 @@ using types::typed_list;
 
 // What a saved value was. Files hold these numbers.
 enum Mark : uint8_t { REGULAR = 0, MATRIX = 1, SINGLE_MATRIX = 2, IMAGE = 3, KERNEL = 4 };
+// Scilab 2026 cannot read the empty sparse matrices that it writes. There [] is saved, with this added to its mark.
+constexpr uint8_t EMPTY_SPARSE = 8;
 
 symbol::Context& context() { return *symbol::Context::getInstance(); }
 
@@ -44,7 +47,10 @@ std::vector<std::wstring> words_of(const typed_list& in) {
 // A file that goes when this does, unless it was renamed.
 struct Scratch {
     explicit Scratch(const std::wstring& beside) {
-        name = beside.substr(0, beside.rfind(L'/') + 1) + L".scigpu-" + std::to_wstring(getpid()) + L".sod";
+        static unsigned count = 0;
+        name = beside.substr(0, beside.rfind(L'/') + 1) + L".scigpu-" + std::to_wstring(getpid()) + L"-" + std::to_wstring(count++) + L".sod";
+        // A process with the same number may have been killed while it wrote one.
+        unlink(narrow(name).c_str());
     }
     ~Scratch() { unlink(narrow(name).c_str()); }
 
@@ -77,6 +83,7 @@ Mark mark_of(GpuValue* value) {
 
 // Pushes the GPU value that was saved as these values. If it cannot be made, they stay as they are.
 void restore(Type* values, int mark, Values& restored) {
+    if (mark & EMPTY_SPARSE) return restore(Values({new types::Sparse(0, 0)})[0], mark - EMPTY_SPARSE, restored);
     try {
         auto* recipe = mark == KERNEL && values->isString() ? values->getAs<types::String>() : nullptr;
         if (mark == MATRIX) return names::call(L"gpuArray", {values}, 1, restored);
@@ -138,10 +145,13 @@ void write_regular(const Call& call, const std::wstring& file, const std::map<st
 
 // Adds one variable to a file, so that the host never needs room for more than one.
 void write_marked(const Call& call, const std::wstring& file, const std::wstring& name, Type* value) {
-    std::vector<uint8_t> marks;
+    marks::Marks marks;
     Values regular, nothing;
     const auto fetch_leaf = [&](Type* leaf, Values& replaced) {
-        marks.push_back(mark_of(GpuValue::from(leaf)));
+        GpuValue* gpu = GpuValue::from(leaf);
+        const bool is_unreadable = SCI_VERSION_MAJOR >= 2026 && gpu && gpu->form() == Form::Sparse && gpu->getSize() == 0;
+        marks.push_back(static_cast<uint8_t>(mark_of(gpu) + (is_unreadable ? EMPTY_SPARSE : 0)));
+        if (is_unreadable) return replaced.push(types::Double::Empty());
         marks.back() == KERNEL ? names::call(L"%gpu_recipe", {leaf}, 1, replaced) : fetch(L"save", {leaf}, replaced);
     };
     map_leaves(L"save", value, fetch_leaf, regular);
@@ -150,9 +160,7 @@ void write_marked(const Call& call, const std::wstring& file, const std::wstring
         context().put(symbol::Symbol(name), regular[0]);
         call.run(Values({text(file), text(L"-append"), text(name)}).list(), call.outputs, nothing);
     }
-    auto* row = new types::UInt8(1, static_cast<int>(marks.size()));
-    std::copy(marks.begin(), marks.end(), row->get());
-    names::call(L"%gpu_write_marks", {text(file), text(name), row}, 0, nothing);
+    if (!marks::write(narrow(file), narrow(name), marks)) fail(L"save: Unable to export variable '" + name + L"' in file '" + file + L"'.");
 }
 
 // Scilab's `save` deletes the file before it writes, and again if it fails. So a scratch file is written
@@ -169,8 +177,11 @@ ReturnValue save(const Call& call) {
         for (const auto& [name, value] : variables) write_marked(call, target, name, value);
     };
     const auto words = words_of(call.in);
-    const bool appends = std::count(words.begin(), words.end(), L"-append") > 0 && std::filesystem::exists(narrow(file), failure);
+    const bool adds = std::count(words.begin(), words.end(), L"-append") > 0 && std::filesystem::exists(narrow(file), failure);
+    const bool appends = adds && marks::is_writable(narrow(file));
     if (const Scratch scratch(file); true) try {
+        // Scilab would start afresh a file that it cannot open, so it gets a copy.
+        if (adds && !appends && !std::filesystem::copy_file(narrow(file), narrow(scratch.name), failure)) fail(L"save: Cannot open file " + file + L".");
         write_regular(call, scratch.name, variables);
         write(scratch.name);
         if (!appends) std::filesystem::rename(narrow(scratch.name), narrow(file), failure);
@@ -193,13 +204,15 @@ ReturnValue save(const Call& call) {
     return ReturnValue::OK;
 }
 
-void restore_variable(const std::wstring& name, types::UInt8* marks) {
-    Values regular({context().get(symbol::Symbol(name))}), restored;
-    int leaves = 0;
+void restore_variable(const std::wstring& name, const marks::Marks& marks) {
+    Type* loaded = context().get(symbol::Symbol(name));
+    if (!loaded) return;
+    Values regular({loaded}), restored;
+    size_t leaves = 0;
     any_leaf(regular[0], [&](Type*) { return leaves++, false; });
     // Another program has changed the variable, and left its marks.
-    if (leaves != marks->getSize()) return;
-    const uint8_t* mark = marks->get();
+    if (leaves != marks.size()) return;
+    const uint8_t* mark = marks.data();
     map_leaves(L"load", regular[0], [&](Type* leaf, Values& replaced) { restore(leaf, *mark++, replaced); }, restored);
     context().put(symbol::Symbol(name), restored[0]);
 }
@@ -211,14 +224,10 @@ ReturnValue load(const Call& call) {
         status = call.proceed();
     }
     if (status != ReturnValue::OK) return status;
-    Values results(std::exchange(call.out, {})), marked;
-    names::call(L"%gpu_read_marks", {call.in[0]}, 1, marked);
+    Values results(std::exchange(call.out, {}));
     const auto wanted = words_of(call.in);
-    auto* pairs = marked[0]->getAs<types::List>();
-    for (int k = 0; k + 1 < pairs->getSize(); k += 2) {
-        const std::wstring name = text_of(pairs->get(k));
-        const bool is_loaded = wanted.empty() || std::count(wanted.begin(), wanted.end(), name) > 0;
-        if (is_loaded && pairs->get(k + 1)->isUInt8()) restore_variable(name, pairs->get(k + 1)->getAs<types::UInt8>());
+    for (const auto& [name, marks] : marks::read(narrow(expanded_path(text_of(call.in[0]))))) {
+        if (wanted.empty() || std::count(wanted.begin(), wanted.end(), widen(name)) > 0) restore_variable(widen(name), marks);
     }
     return call.give(results);
 }

@@ -122,15 +122,21 @@ function t_cost = cost_of(t_code)
     end
 endfunction
 
-// The output of code run in a new Scilab with the toolbox loaded. `settings` is a row of
-// NAME=value pairs for its environment.
-function [output, status] = in_new_scilab(code, settings)
+// The status and the output of code run in a new Scilab. `settings` is a row of NAME=value pairs for
+// its environment, which may end with a command to run it under.
+function [status, output] = in_plain_scilab(code, settings)
     if argn(2) < 2 then settings = []; end
     quoted = "''" + strsubst([settings, %gpu_root() + "etc/run-scilab", tempname(), tempname()], "''", "''\''''") + "''";
     [script, log_file] = (part(quoted($-1), 2:$-1), part(quoted($), 2:$-1));
-    mputl(["exec(" + sci2exp(%gpu_root() + "loader.sce") + ", -1);"; code(:)], script);
+    mputl(code(:), script);
     status = host("env " + strcat(quoted(1:$-1), " ") + " > " + quoted($) + " 2>&1");
     output = mgetl(log_file);
+endfunction
+
+// The same with the toolbox loaded, and the output first.
+function [output, status] = in_new_scilab(code, settings)
+    if argn(2) < 2 then settings = []; end
+    [status, output] = in_plain_scilab(["exec(" + sci2exp(%gpu_root() + "loader.sce") + ", -1);"; code(:)], settings);
 endfunction
 
 // As in_new_scilab, on PoCL posing as another device (see tests/driver/run), with these functions

@@ -96,10 +96,14 @@ void run_on_host(const Node& node, ast::RunVisitor& interpreter, Given& left, Gi
 
 // What `&&` or `||` gives if its left side has this value, or null if that depends on the right side.
 Type* cut_short(OpExp::Oper oper, Type* value) {
-    // Only whether it is empty or all true matters.
     GpuValue* gpu = GpuValue::from(value);
     Values summary;
-    if (gpu) summary.push(gpu->getSize() == 0 ? static_cast<Type*>(types::Double::Empty()) : new types::Bool(gpu->isTrue()));
+    if (gpu && gpu->form() == scigpu::Form::Dense && gpu->getSize() > 0) {
+        // Only whether it is all true matters.
+        summary.push(new types::Bool(gpu->isTrue()));
+    } else if (gpu) {
+        guarded([&] { fetch(L"condition", {gpu}, summary); });
+    }
     Type* regular = gpu ? summary[0] : value;
     return oper == OpExp::logicalShortCutAnd ? GenericShortcutAnd(regular) : GenericShortcutOr(regular);
 }

@@ -40,13 +40,3 @@ for text = ["1000x1000 double GPU matrix", "5010", "fetched 480", "1x2 int8 GPU 
 end
 G = gpuZeros(2, 3, 4);
 assert_checkequal(list(size(G), size(G, "*"), ndims(G), isempty(G), isempty(gpuZeros(0, 3)), isGpuArray(G), type(G)), list([2 3 4], 24, 3, %f, %t, %t, 1));
-
-// Where the test at load fails, concatenation is an error or right, and so is a loop over columns.
-[output, status] = in_new_scilab([
-"deff(""reached = never(G)"", ""reached = %f""); %gpu_test_concatenation(never);"
-"A = [1 2; 3 4]; G = gpuArray(A); assert_checkequal(list(size(G), length(G), gpuGet(cat(2, G, A))), list([2 2], 4, [A, A]));"
-"for line = ""r = "" + [""[G, A]"", ""[A, G]"", ""[G; A]"", ""[A; G]""], assert_checktrue(execstr(line, ""errcatch"") <> 0); end"
-"if execstr(""r = [G, G; G, G]"", ""errcatch"") == 0 then assert_checkequal(gpuGet(r), [A, A; A, A]); end"
-"rounds = 0; if execstr(""for c = G, rounds = rounds + 1; end"", ""errcatch"") == 0 then assert_checkequal(rounds, 2); end"
-]);
-if status <> 0 then error(output); end

@@ -30,17 +30,21 @@ on_posed_device("discrete", ["G = gpuArray(1:1000);"
                              "for n = 1:400, G = gpuLaunch(k, 1, G); end"]);
 assert_checktrue(toc() < 500);
 
-// Where Scilab's check of indices cannot be redirected, a GPU index there is an error and no crash.
-on_posed_device("plain", [
-    "k = gpuArray(2); s = struct(""a"", {1, 2, 3}); c = {1:3, 4:6}; L = list(1:3, 4:6); x = 4:6;"
-    "for line = [""s(k).a = 0"", ""c{k}(1) = 0"", ""L(k)(1) = 0"", ""r = L(k)"", ""r = (1:6)(k)""], check_error(line, ""Use gpuGet""); end"
-    "assert_checkequal(list(s(2).a, c{2}, L(2), x(k)), list(2, 4:6, 4:6, 5));"], preloaded_driver());
+// Where a hook cannot be installed, the toolbox refuses to load and Scilab stays as it was.
+refused = ["exec(" + sci2exp(%gpu_root() + "loader.sce") + ", ""errcatch"", -1);"
+           "assert_checktrue(grep(lasterror(), ""does not load"") <> []);"
+           "assert_checkequal(list(isdef(""gpuArray""), [1 + 1, sum(1:3)]), list(%f, [2 6]));"];
+for allowed = "SCIGPU_TEST_PATCHES=" + ["0" "9" "40"]
+    assert_checkequal(in_plain_scilab(refused, [preloaded_driver(), allowed]), 0);
+end
 
-// A locale with a decimal comma, from compiling on.
+// A locale with a decimal comma, from compiling on. Errors are in its language where Scilab has the sentence.
 mkdir(TMPDIR + "/locales");
 assert_checkequal(host("localedef -i fr_FR -f UTF-8 " + TMPDIR + "/locales/fr_FR.UTF-8"), 0);
 on_posed_device("plain", ["assert_checkequal(getlanguage(), ""fr_FR"");"
                           "check_on_device(""r = fft(1.5 * P(1:12) + 0.25)"");"
+                          "for failing = [""P(1:2)(3)"", ""x = P(1:2); x(1:2) = 1:3""], check_on_device(""execstr(failing, """"errcatch""""); r = lasterror()""); end"
+                          "check_error(""gpuStats(1)"", strsubst(msprintf(_(""%s: Wrong number of input arguments: %d expected.\n""), ""gpuStats"", 0), ascii(10), """"));"
                           "k = gpuKernel(""kernel void k(global double *x) { *x *= HALF; }"", ""k"", ""-DHALF=0.5"");"
                           "assert_checkequal(gpuGet(gpuLaunch(k, 1, 2.5)), 1.25);"], ..
                 ["LOCPATH=" + TMPDIR + "/locales", "LC_ALL=fr_FR.UTF-8", "LANG=fr_FR.UTF-8", "SCIGPU_MEMORY_LIMIT=1.5e8", ..
