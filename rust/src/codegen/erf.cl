@@ -66,10 +66,13 @@ static inline R F(ef_normal_tail)(R chance) {
     return sqrt((R)2) * F(ef_inverse_of_parts)(1 - 2 * chance, 2 * chance);
 }
 
-static inline C F(ef_gaussian)(C z) {
-    C exponent = (C)((z.y - z.x) * (z.y + z.x), -2 * z.x * z.y);
-    return exponent.x < -750 ? (C)((R)0) : F(cx_exp)(exponent);
+// exp(-z^2) times a factor. Its size comes last, so that an overflow gives Inf rather than NaN.
+static inline C F(ef_gaussian_times)(C z, C factor) {
+    R size = (z.y - z.x) * (z.y + z.x), angle = -2 * z.x * z.y;
+    return size < -750 ? (C)((R)0) : exp(size) * F(cx_mul)((C)(cos(angle), sin(angle)), factor);
 }
+
+static inline C F(ef_gaussian)(C z) { return F(ef_gaussian_times)(z, (C)((R)1, (R)0)); }
 
 // exp(z^2) erfc(z) for a real part that is not negative, by the trapezoidal rule with a correction
 // for the pole (Al Azah and Chandler-Wilde, "Computation of the complex error function using
@@ -96,6 +99,7 @@ static inline C F(ef_scaled_right)(C z) {
 
 static inline C F(ef_scaled_complex)(C z) {
     if (z.y == 0) return (C)(F(ef_scaled)(z.x), (R)0);
+    if (isnan(z.x) || isnan(z.y)) return (C)((R)NAN);
     C right = F(ef_scaled_right)(z.x < 0 ? -z : z);
     return z.x < 0 ? 2 * F(ef_gaussian)(F(cx_times_i)(z)) - right : right;
 }
@@ -113,7 +117,9 @@ static inline C F(ef_complex)(C z, bool complement) {
         }
     } else {
         R side = z.x < 0 ? -1 : 1;
-        C tail = side * F(cx_mul)(F(ef_gaussian)(z), F(ef_scaled_right)(side * z));
+        // After an overflow, Scilab's erf has two infinite parts, and its erfc has a NaN.
+        C scaled = side * F(ef_scaled_right)(side * z);
+        C tail = complement ? F(cx_mul)(F(ef_gaussian)(z), scaled) : F(ef_gaussian_times)(z, scaled);
         if (z.x == 0) tail = (C)((R)1, z.y * z.y > 750 ? -z.y * INFINITY : tail.y);
         if (complement) return (C)(1 - side, (R)0) + tail;
         value = (C)(side, (R)0) - tail;

@@ -10,6 +10,10 @@ static inline bool F(ar_is_large)(C z) { return fabs(z.x) > 0x1p28f || fabs(z.y)
 
 // acosh in the first quadrant, and a right angle less its imaginary part, without cancellation.
 static inline C F(ar_cosh_of_magnitudes)(C z, R *complement) {
+    if (isinf(z.x) || isinf(z.y)) {
+        *complement = atan2(z.x, z.y);
+        return (C)((R)INFINITY, atan2(z.y, z.x));
+    }
     if (F(ar_is_large)(z)) {
         *complement = atan2(z.x, z.y);
         return F(cx_log)(z) + (C)(F(ar_ln2)(), (R)0);
@@ -20,6 +24,7 @@ static inline C F(ar_cosh_of_magnitudes)(C z, R *complement) {
 }
 
 static inline C F(ar_cosh)(C z) {
+    if (z.x == 0 && isnan(z.y)) return (C)(z.y, F(ar_quarter_turn)());
     R complement;
     C w = F(ar_cosh_of_magnitudes)(fabs(z), &complement);
     return (C)(w.x, copysign(z.x < 0 ? F(ar_quarter_turn)() + complement : w.y, z.y));
@@ -32,13 +37,18 @@ static inline C F(ar_sinh)(C z) {
     return copysign((C)(w.x, complement), z);
 }
 
+// To Scilab's asin and acos, an infinite real part outweighs an infinite imaginary one.
 static inline C F(ar_sin)(C z) {
     if (z.y == 0 && isnan(z.x)) return z;
+    if (isnan(z.y)) return z.yy;
+    if (isinf(z.x) && isinf(z.y)) return (C)(copysign(F(ar_quarter_turn)(), z.x), z.y);
     return F(ar_sinh)((C)(z.y == 0 && z.x > 1 ? -z.y : z.y, z.x)).yx;
 }
 
 static inline C F(ar_cos)(C z) {
     if (z.y == 0 && isnan(z.x)) return z;
+    if (isnan(z.y)) return (C)(fabs(z.x) <= 1 ? F(ar_quarter_turn)() : z.y, z.y);
+    if (isinf(z.x) && isinf(z.y)) return (C)(z.x < 0 ? 2 * F(ar_quarter_turn)() : 0, -z.y);
     C w = F(ar_cosh)(z);
     return (C)(fabs(w.y), z.y == 0 && z.x > 1 ? w.x : copysign(w.x, -z.y));
 }
@@ -46,6 +56,7 @@ static inline C F(ar_cos)(C z) {
 static inline C F(ar_tanh)(C z) {
     R x = fabs(z.x), y = fabs(z.y);
     C w;
+    if (isnan(x) && !isinf(y)) return z.xx;
     if (F(ar_is_large)(z)) {
         R size = hypot(x, y);
         w = (C)(isinf(size) ? 0 : x / size / size, isnan(y) ? y : F(ar_quarter_turn)());
@@ -59,13 +70,14 @@ static inline C F(ar_tanh)(C z) {
 }
 
 static inline C F(ar_tan)(C z) {
+    if (isnan(z.x) || isnan(z.y)) return z.x == 0 || z.y == 0 ? z : (C)((R)NAN);
     C w = F(ar_tanh)((C)(z.y, z.x == 0 ? copysign(z.x, z.y) : z.x)).yx;
     if (z.x == 0 && fabs(z.y) == 1) w.x = NAN;
     return w;
 }
 
 static inline C F(ar_coth)(C z) {
-    bool rising = z.y < 0 || (z.y == 0 && z.x > 1 && isfinite(z.x));
+    bool rising = isfinite(z.x) && (z.y < 0 || (z.y == 0 && z.x > 1));
     if (z.x == 1 && z.y == 0) return (C)((R)NAN);
     return F(ar_tanh)(z) + (C)((R)0, rising ? F(ar_quarter_turn)() : -F(ar_quarter_turn)());
 }

@@ -48,7 +48,7 @@ pub static ABS: Op = Op {
 pub static SIGN: Op = Op {
     name: "sign",
     real: "$0 > 0 ? 1 : $0 < 0 ? -1 : $0 == 0 ? 0 : $0",
-    complex: "$0.x == 0 && $0.y == 0 ? $0 : $0 / cx_abs_$R($0)",
+    complex: "cx_sign_$R($0)",
     integer: "($0 > 0) - ($0 < 0)",
     ..Op::UNARY
 };
@@ -135,7 +135,6 @@ pub static FUNCTIONS: &[&Op] = &[
     &elementary("cscd", "1 / dg_sine_$R($0, 0)", ""),
     &elementary("acotd", "90 - dg_degrees_$R(atan($0))", ""),
     &special("gamma", "$0 > -171 ? tgamma($0) : $0 - floor($0) == 0 ? NAN : INFINITY"),
-    &special("erfinv", "ef_inverse_$R($0)"),
     &Op {
         name: "imult",
         yields: Yields::Complex,
@@ -150,6 +149,7 @@ pub static OF_MATRICES: &[&Op] = &[
     &elementary("erf", "erf($0)", "ef_complex_$R($0, false)"),
     &elementary("erfc", "erfc($0)", "ef_complex_$R($0, true)"),
     &elementary("erfcx", "ef_scaled_$R($0)", "ef_scaled_complex_$R($0)").costing(60),
+    &special("erfinv", "ef_inverse_$R($0)"),
     &special("gammaln", "$0 > 0 ? lgamma($0) : $0 <= 0 ? NAN : INFINITY"),
     &special("dlgamma", "gm_digamma_$R($0)"),
 ];

@@ -75,7 +75,8 @@ pub struct Op {
     pub real: &'static str,
     pub complex: &'static str,
     /// Texts for (complex, real) and (real, complex). Without them the real operand is widened,
-    /// which for a product would make NaN of infinity times its zero imaginary part.
+    /// which for a product would make NaN of infinity times its zero imaginary part. Two real
+    /// operands that turn complex take the second text.
     pub mixed: Option<[&'static str; 2]>,
     pub integer: &'static str,
     pub booleans: Booleans,
@@ -160,9 +161,10 @@ impl Op {
         };
         form.operands[..condition.len()].copy_from_slice(condition);
         if let (Some(texts), [a, b]) = (self.mixed, values)
-            && a.is_complex() != b.is_complex()
+            && work.is_complex()
+            && !(a.is_complex() && b.is_complex())
         {
-            form.text = texts[usize::from(b.is_complex())];
+            form.text = texts[usize::from(!a.is_complex())];
             form.operands[usize::from(a.is_complex())] = work.real();
         }
         (!text.is_empty()).then_some(form)

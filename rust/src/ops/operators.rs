@@ -55,6 +55,7 @@ pub static POWER: Op = Op {
     name: ".^",
     real: "pw_any_$R($0, $1)",
     complex: "cx_pow_$R($0, $1)",
+    mixed: Some(["cx_pow_to_real_$R($0, $1)", "cx_pow_of_real_$R($0, $1)"]),
     turns_complex: TurnsComplex::BelowZero("$0 < 0 && !(isfinite($1) && $1 == trunc($1))"),
     sign: |signs| if signs[0] == Sign::Any { Sign::Any } else { Sign::NotBelowZero },
     cost: 60,
@@ -72,7 +73,7 @@ pub static SQUARE: Op = Op {
 pub static WHOLE_POWER: Op = Op {
     name: ".^",
     real: "pw_any_$R($0, $1)",
-    complex: "cx_pow_$R($0, $1)",
+    complex: "cx_pow_to_real_$R($0, $1.x)",
     integer: "in_pow($0, $1)",
     sign: |signs| signs[0],
     cost: 60,
