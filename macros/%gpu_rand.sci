@@ -1,9 +1,48 @@
-// rand(G). Scilab's own generator picks the stream, so rand("seed", s) makes the result repeatable.
+// rand(G). The device computes Scilab's numbers from its seed, and the generator is then put where
+// Scilab would have left it. The arithmetic is in rust/src/functions/rand.rs.
+//
+// Besides the seed, Scilab may hold the second of a pair of normal numbers. That shows only when a normal
+// number leaves the seed as it was. The first matrix drawn after rand("seed", s) drops it. So the
+// generator is always set a little behind its goal, and drawn forward.
 function R = %gpu_rand(G, law)
     if argn(2) < 2 then
-        R = %gpu_draw(G, rand("info"), rand(1, 1, "uniform"));
-    else
         // With a law given, Scilab makes real numbers even for a complex model.
-        R = %gpu_draw(zeros(G), law, rand(1, 1, "uniform"));
+        R = %gpu_rand(G, rand("info"));
+        if type(G) == 1 && ~isreal(G) then R = complex(R, %gpu_rand(G, rand("info"))); end
+        return
+    end
+
+    seed = rand("seed");
+    if or(law == ["normal", "n"]) then
+        first = rand(1, 1, "normal");
+        if rand("seed") == seed then
+            [R, last_pair, taken] = %gpu_normal(G, seed, first);
+        else
+            [R, last_pair, taken] = %gpu_normal(G, seed);
+        end
+        if taken > 0 then
+            rand("seed", last_pair);
+            first = rand(1, taken, "normal");
+        end
+        return
+    end
+
+    [R, before_last, may_look] = %gpu_uniform(G, seed);
+    draws = size(G, "*");
+    if may_look then
+        held = rand(1, 1, "normal");
+        if rand("seed") <> seed then
+            rand("seed", before_last);
+            draws = 1;
+        else
+            // The held number must outlast this call, so Scilab makes it again, and every draw since.
+            [pair, since] = %gpu_held_pair(seed, held);
+            rand("seed", pair);
+            held = rand(1, 1, "normal");
+            draws = since + draws;
+        end
+    end
+    for left = draws:-2^16:1
+        skipped = rand(1, min(left, 2^16), "uniform");
     end
 endfunction

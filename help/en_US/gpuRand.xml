@@ -15,8 +15,9 @@ gpuRand("seed", s)
 and variance 1. The two options may be combined.</para>
 <para>The generator is Philox, with a stream of its own that starts at seed 0. A seed <literal>s</literal> is a whole number from 0 to 2^53 - 1.
 It gives the same numbers on every device, the normal ones up to rounding.</para>
-<para><literal>rand(G)</literal> of a GPU matrix also draws on the device. It follows <literal>rand("seed", s)</literal> and <literal>rand("normal")</literal>, but gives Philox
-numbers, which differ from those of plain Scilab.</para>
+<para><literal>rand(G)</literal> of a GPU matrix also draws on the device, but gives Scilab's own numbers, in the precision of <literal>G</literal>, and leaves
+Scilab's generator where <literal>rand(A)</literal> would. Its normal numbers cost two waits. After an odd count of normal numbers, Scilab
+holds one back, and its uniform numbers then take as long as they do on the host.</para>
 </refsection>
 <refsection><title>Example</title>
 <programlisting role="example">gpuRand("seed", 7);

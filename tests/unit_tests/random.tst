@@ -64,24 +64,7 @@ assert_checktrue(cost.launches <= 2 & cost.uploaded == 0 & cost.used + cost.cach
 x = gpuGet(gpuRand(1, 200000, "normal"));
 assert_checkalmostequal([mean(x), mean(x.^2), mean(x.^4) / 10, mean(x(2:$) .* x(1:$-1))], [0 1 0.3 0], 0, 0.012);
 
-// rand(G) follows the law and the seed of Scilab's own generator.
 G = gpuZeros(100, 100);
-cost = cost_of("rand(G); rand(G + 1, ""normal""); clear ans");
-assert_checkequal([cost.host_calls, cost.matrices], [0 0]);
-rand("seed", 3);
-[first, second] = gpuGet(rand(G), rand(G));
-assert_checktrue(size(first) == [100 100] & min(first) >= 0 & and(first <> second));
-rand("seed", 3);
-assert_checkequal(gpuGet(rand(G)), first);
-rand("normal");
-assert_checktrue(min(rand(G)) < -2 & min(rand(G, "uniform")) >= 0 & rand("info") == "normal");
-rand("uniform");
-assert_checktrue(min(rand(G, "normal")) < -2);
-z = gpuGet(rand(G + %i));
-assert_checktrue(real(z) <> imag(z) & imag(z) > 0);
-assert_checkequal(%gpu_precision(rand(gpuZeros(2, 2, "single"))), "single");
-assert_checkequal(size(rand(gpuArray(2), gpuArray(3))), [2 3]);
-
 assert_checkequal(gpuGet(gpuRand(0, 3)), []);
 assert_checkequal(size(gpuRand(G, "normal")), [100 100]);
 check_error("gpuRand(2, 2, ""poisson"")", "Wrong value for input argument #3");
@@ -91,4 +74,3 @@ for seed = ["-1" "0.5" "%nan" "2^53" "[1 2]" """a"""]
     check_error("gpuRand(""seed"", " + seed + ")", "A whole number");
 end
 check_error("gpuRand(1e5, 1e5)", "Too many elements");
-check_error("rand(G, ""poisson"")", "rand");

@@ -29,6 +29,8 @@ const LIBRARIES: &[Library] = &[
     Library { prefix: "gm_", source: include_str!("gamma.cl"), per_precision: true },
     Library { prefix: "kn_", source: include_str!("knots.cl"), per_precision: true },
     Library { prefix: "rnd_", source: include_str!("random.cl"), per_precision: true },
+    Library { prefix: "lcg_", source: include_str!("congruential.cl"), per_precision: false },
+    Library { prefix: "rand_", source: include_str!("rand.cl"), per_precision: true },
 ];
 
 /// Puts the pragmas, and the libraries that it calls, in front of a kernel's source.

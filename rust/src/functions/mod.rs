@@ -26,6 +26,7 @@ mod order;
 mod products;
 mod profiling;
 mod queries;
+mod rand;
 mod random;
 mod reductions;
 mod regular;
@@ -140,6 +141,7 @@ fn topics() -> Vec<(&'static str, Vec<Function>)> {
         ("Shape", shapes::rows()),
         ("Grids", grids::rows()),
         ("Random numbers", random::rows()),
+        ("Random numbers", rand::rows()),
         ("Reductions", reductions::rows()),
         ("Norms and statistics", statistics::rows()),
         ("Scans and order", order::rows()),

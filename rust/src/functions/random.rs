@@ -1,15 +1,13 @@
-//! Random matrices. A number is a function of a key and of its position in that key's stream, so
+//! `gpuRand`. A number is a function of a key and of its position in that key's stream, so
 //! it is pending like any other element, and the same however it is computed.
 
 use super::call::gpu;
 use super::memory::requested_shape;
 use super::{Call, Function, MANY, Outputs};
-use crate::array::arrange::precision_of;
 use crate::array::elementwise::binary;
 use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result};
 use crate::graph::Array;
-use crate::ops::functions::COMPLEX;
 use crate::ops::operators::ADD;
 use crate::ops::{Op, Sign, Yields};
 use crate::runtime::Device;
@@ -17,15 +15,20 @@ use crate::shape::Shape;
 use parking_lot::Mutex;
 use std::rc::Rc;
 
-/// Every whole double below this is exact. The keys from it on are those of `rand`.
+/// Every whole double below this is exact.
 const SEED_LIMIT: f64 = (1u64 << 53) as f64;
 
-const fn sampler(elem: Elem, integer: &'static str, sign: fn(&[Sign]) -> Sign, cost: usize) -> Op {
+pub(super) const fn sampler(
+    elem: Elem,
+    integer: &'static str,
+    sign: fn(&[Sign]) -> Sign,
+    cost: usize,
+) -> Op {
     Op { yields: Yields::Exactly(elem), integer, sign, cost, ..Op::BINARY }
 }
 
 /// Operations on a position and a key, in double and in single precision.
-type Law = [Op; 2];
+pub(super) type Law = [Op; 2];
 
 static UNIFORM: Law = [
     sampler(Elem::F64, "rnd_uniform_double($0, $1)", Sign::clear, 40),
@@ -65,19 +68,10 @@ impl Stream {
 }
 
 pub fn rows() -> Vec<Function> {
-    vec![
-        Function::own("gpuRand", 1..=MANY, gpu_rand),
-        // Only a macro can ask Scilab for its current law.
-        Function::replaces("rand", 1..=2, |call| match (call.text(0), call.text(1)) {
-            (None, None) if call.args.len() == 1 => Err(Error::InMacro),
-            (None, Some(name)) if law(name).is_some() => Err(Error::InMacro),
-            _ => Err(Error::Host),
-        }),
-        Function::own("%gpu_draw", 3..=3, draw_like),
-    ]
+    vec![Function::own("gpuRand", 1..=MANY, gpu_rand)]
 }
 
-fn law(name: &str) -> Option<&'static Law> {
+pub(super) fn law(name: &str) -> Option<&'static Law> {
     match name {
         "uniform" | "u" => Some(&UNIFORM),
         "normal" | "n" => Some(&NORMAL),
@@ -119,13 +113,4 @@ fn seed(call: &Call) -> Result<Outputs> {
     };
     *STREAM.lock() = Stream { key, position: 0 };
     Ok(Outputs::new())
-}
-
-/// Takes a model, a law, and a number from Scilab's own generator, which picks the key.
-fn draw_like(call: &mut Call) -> Result<Outputs> {
-    let (model, law) = (call.array(0)?, call.text(1).and_then(law).ok_or(Error::Host)?);
-    let mut stream = Stream { key: ((1.0 + call.number(2)?) * SEED_LIMIT) as u64, position: 0 };
-    let mut draw = || stream.draw(model.device(), model.shape().clone(), law, precision_of(&model));
-    let real = draw()?;
-    gpu(if model.settled_elem()?.is_complex() { binary(&COMPLEX, &real, &draw()?)? } else { real })
 }
