@@ -1,26 +1,40 @@
-//! Where versions of Scilab answer differently. `etc/scigpu.start` asks the running one at load.
+//! Where Scilab's answer depends on its version or on its settings. `etc/habits.sce` asks the running
+//! Scilab for its habits at load, and the gateway gives the settings with each call.
 
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use parking_lot::Mutex;
+use std::collections::BTreeMap;
 
-/// In the order of the arguments of `%gpu_configure`.
+/// `etc/habits.sce` describes each.
 #[derive(Clone, Copy)]
-pub enum Habit {
-    /// Operators expand singleton dimensions, as they do from 2026.1 on.
-    Expands,
-    /// `nansum` of nothing but NaN is one zero whatever the orientation, as in 6.1.
+pub enum Habit<'a> {
+    /// Of the operator with this name in the table, on doubles.
+    Expands(&'a str),
+    /// Likewise, on booleans and integers.
+    ExpandsAnyType(&'a str),
     CollapsesVoidSums,
-    /// `^` of a vector and a scalar is `.^`, as in 6.1, rather than an error.
     RaisesVectors,
+    WrapsIntegerProducts,
+    DiffersBooleans,
+    ToleratesImaginaryNan,
 }
 
-static HABITS: AtomicU32 = AtomicU32::new(0);
+static HABITS: Mutex<BTreeMap<String, bool>> = Mutex::new(BTreeMap::new());
 
-impl Habit {
+impl Habit<'_> {
     pub fn holds(self) -> bool {
-        HABITS.load(Relaxed) >> self as u32 & 1 == 1
+        let holds = |name: &str| HABITS.lock()[name];
+        match self {
+            Self::Expands(operator) => holds(&format!("expands {operator}")),
+            Self::ExpandsAnyType(operator) => holds(&format!("expands any type in {operator}")),
+            Self::CollapsesVoidSums => holds("collapses void sums"),
+            Self::RaisesVectors => holds("raises vectors"),
+            Self::WrapsIntegerProducts => holds("wraps integer products"),
+            Self::DiffersBooleans => holds("differs booleans"),
+            Self::ToleratesImaginaryNan => holds("tolerates imaginary NaN"),
+        }
     }
 }
 
-pub fn learn(habits: &[bool]) {
-    HABITS.store(habits.iter().rev().fold(0, |bits, &holds| bits << 1 | u32::from(holds)), Relaxed);
+pub fn learn(habit: &str, holds: bool) {
+    HABITS.lock().insert(habit.into(), holds);
 }

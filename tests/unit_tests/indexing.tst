@@ -89,7 +89,7 @@ ranges = "size(" + ["1:5000", "5000:-7:-3", "k:k:9000", "1:999.5", "0.5:999", "1
 k = 3;
 sizes = "k = 3; mprintf(""%d "", [" + strcat(ranges, ", ") + "]''); mprintf(""\n"");";
 output = in_new_scilab([sizes; "warning(""off""); alive = gpuArray(1);"; sizes]);
-assert_checkequal(output($), output(1));
+assert_checkequal(output($), output($ - 1));
 check_on_device("x = P(1:9000); r = list(x(k:k:9000), x(8999:-2:5), k)");
 
 // An index that its own arithmetic keeps within bounds needs no check, and a rotation no list.

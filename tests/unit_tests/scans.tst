@@ -24,7 +24,7 @@ check_on_device([
     "x = P(int8([100 100 -7 90])); r = list(cumsum(x), cumprod(x), cumsum(x, ''double''))"
     "x = P([%f %t %t %f]); r = list(cumsum(x), cumsum(x, ''native''), cumprod(~x), cumprod(~x, ''native''))"
     "x = P(H); r = list(diff(x), diff(x, 1, ''r''), diff(x, 3, 3), diff(x, 4, 2), diff(x, 1, 4), diff(x(:), 2))"
-    "r = list(diff(P(Z), 1, 2), diff(P(uint8([5 3 9]))), diff(P([%t %f %t])), diff(P(1)), diff(P([])))"
+    "r = list(diff(P(Z), 1, 2), diff(P(uint8([5 3 9]))), diff(P(1)), diff(P([])))"
 ]);
 check_in_single("r = cumsum(P(0.1 * ones(1, 100000)))", 2e-7);
 check_anywhere(["r = cumsum(P(H), ''x'')"; "r = cumsum(P(H), 0)"; "r = diff(P(H), 0)"; "r = diff(P(H), -1)"]);

@@ -1,9 +1,8 @@
 //! Element-wise operations: the agreement of sizes, and the operators with rules of their own.
 
 use super::arrange::broadcast;
-use crate::dialect::Habit;
 use crate::elem::{Elem, Scalar};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, require};
 use crate::graph::Array;
 use crate::ops::Op;
 use crate::ops::operators::{
@@ -14,23 +13,21 @@ use crate::shape::{Dims, Shape};
 /// Multiplying out loses about an ulp for each factor; OpenCL's `pow` may lose 16.
 const MAX_SMALL_EXPONENT: f64 = 16.0;
 
-fn agree(a: &Array, b: &Array) -> bool {
-    a.len() == 1 || b.len() == 1 || a.shape() == b.shape()
+/// Whether an operation takes these sizes as they are.
+pub fn agree(a: &Array, b: &Array) -> bool {
+    a.len() <= 1 || b.len() <= 1 || a.shape() == b.shape()
 }
 
-/// Brings two operands to one size, unless one is a scalar.
-pub fn conform(a: &Array, b: &Array) -> Result<[Array; 2]> {
+/// Repeats the singleton dimensions of each operand to the extents of the other.
+pub fn expand(a: &Array, b: &Array) -> Result<[Array; 2]> {
     let (first, second) = (a.shape(), b.shape());
-    if agree(a, b) {
-        return Ok([a.clone(), b.clone()]);
-    }
     let extent = |axis| match (first.dim(axis), second.dim(axis)) {
         (m, n) if m == n || n == 1 => Some(m),
         (1, n) => Some(n),
         _ => None,
     };
     let dims: Option<Dims> = (0..first.rank().max(second.rank())).map(extent).collect();
-    let shape = Shape::new(&dims.filter(|_| Habit::Expands.holds()).ok_or(Error::DIMENSIONS)?)?;
+    let shape = Shape::new(&dims.ok_or(Error::DIMENSIONS)?)?;
     Ok([broadcast(a, &shape)?, broadcast(b, &shape)?])
 }
 
@@ -47,7 +44,7 @@ pub fn binary(op: &'static Op, a: &Array, b: &Array) -> Result<Array> {
     if a.len() == 0 || b.len() == 0 {
         return Ok(empty_like(a));
     }
-    if agree(a, b) { Array::map(op, &[a, b]) } else { Array::map(op, &conform(a, b)?.each_ref()) }
+    if agree(a, b) { Array::map(op, &[a, b]) } else { Err(Error::DIMENSIONS) }
 }
 
 /// `a op number`, in the precision of `a`.
@@ -61,41 +58,18 @@ pub fn multiply(a: &Array, b: &Array) -> Result<Array> {
     if a.is(b) && a.elem() != Elem::Bool { unary(&SQUARE, a) } else { binary(&MULTIPLY, a, b) }
 }
 
-/// On integers, Scilab's matrix operators make integers of a real operand too, compute as doubles
-/// and convert back.
-pub fn through_doubles(
-    a: &Array,
-    b: &Array,
-    operation: impl Fn(&Array, &Array) -> Result<Array>,
-) -> Result<Array> {
-    let elem = a.elem().promote(b.elem());
-    if !elem.is_int() {
-        return operation(a, b);
-    }
-    let widened = |operand: &Array| {
-        let is_float = matches!(operand.settled_elem()?, Elem::F32 | Elem::F64);
-        beside_integers(&if is_float { operand.cast(elem) } else { operand.clone() })
-    };
-    Ok(operation(&widened(a)?, &widened(b)?)?.cast(elem))
-}
-
-/// An operand of a matrix operator whose result is an integer, as doubles.
-pub fn beside_integers(operand: &Array) -> Result<Array> {
-    match operand.settled_elem()? {
-        Elem::Bool | Elem::C32 | Elem::C64 => Err(Error::Host),
-        _ if operand.len() == 0 || !operand.device().info.fp64 => Err(Error::Host),
-        _ => Ok(operand.cast(Elem::F64)),
-    }
-}
-
 pub fn power(base: &Array, exponent: &Array) -> Result<Array> {
+    let are_floats = base.elem().is_float() && exponent.elem().is_float();
+    require(are_floats || base.len().min(exponent.len()) > 0)?;
     let known = exponent
         .as_constant()
         .filter(|_| exponent.len() == 1 && exponent.elem() == exponent.elem().real());
     let known = known.filter(|_| exponent.elem().is_float()).map(|value| value.parts().0);
     let whole = known.filter(|n| n.fract() == 0.0 && n.abs() <= f64::from(i32::MAX));
+    // Scilab raises one integer by way of doubles, and has a rule of its own for the exponent 0.
+    let is_multiplied_out = |n: f64| base.len() > 1 && (1.0..=127.0).contains(&n);
     let op = match (whole, known) {
-        _ if base.elem().is_int() && !whole.is_some_and(|n| (0.0..=127.0).contains(&n)) => {
+        _ if base.elem().is_int() && !whole.is_some_and(is_multiplied_out) => {
             return Err(Error::Host);
         }
         (Some(2.0), _) if !exponent.elem().is_single() => return unary(&SQUARE, base),

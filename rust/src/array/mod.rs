@@ -11,6 +11,7 @@ pub mod elementwise;
 pub mod extract;
 pub mod host;
 pub mod insert;
+pub mod integers;
 pub mod lasting;
 pub mod norm;
 pub mod reduce;

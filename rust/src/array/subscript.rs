@@ -48,6 +48,8 @@ impl Written<'_> {
         let steps =
             if step == 0.0 { -1.0 } else { (end - start) / step * (1.0 + 4.0 * f64::EPSILON) };
         let count = (steps < MAX_LEN as f64).then(|| (steps.floor() + 1.0) as usize);
+        // Scilab checks the end of a falling range, even if no element reaches it.
+        let count = count.filter(|&count| count == 0 || step > 0.0 || end >= 1.0);
         Ok(Self::Range { start, step, count: count.ok_or(Error::INDEX)? })
     }
 

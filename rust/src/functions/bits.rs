@@ -5,7 +5,7 @@ use super::elementwise::{pair, unless_where};
 use super::{Call, Function, Outputs};
 use crate::array::elementwise::{binary, not, unary};
 use crate::elem::{Elem, Scalar};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, require};
 use crate::graph::Array;
 use crate::ops::Op;
 use crate::ops::functions::{NOT_BITS, XOR};
@@ -101,6 +101,7 @@ fn get(call: &mut Call) -> Result<Outputs> {
 
 fn set(call: &mut Call) -> Result<Outputs> {
     let array = call.array(0)?;
+    require(array.shape().rank() == 2)?;
     let bit = 1 << (position(call, &array)? - 1);
     let (op, mask) = match if call.args.len() > 2 { call.number(2)? } else { 1.0 } {
         0.0 => (&AND, !bit),

@@ -6,13 +6,14 @@ use super::{Call, Function, Output, Outputs, Run};
 use crate::array::arrange::precision_of;
 use crate::array::elementwise::{binary, unary, with_number};
 use crate::array::reduce::holds;
+use crate::dialect::Habit;
 use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result, require};
 use crate::graph::Array;
 use crate::linalg::sparse::Sparse;
 use crate::ops::functions::*;
-use crate::ops::operators::{GREATER, MAX, MULTIPLY};
-use crate::ops::reductions::{ANY, SUM};
+use crate::ops::operators::{GREATER, LESS_EQUAL, MAX, MULTIPLY};
+use crate::ops::reductions::{ALL, ANY, SUM};
 use crate::ops::{Op, TurnsComplex};
 use smallvec::smallvec;
 use std::f64::consts::PI;
@@ -219,7 +220,10 @@ fn is_real(call: &mut Call) -> Result<Outputs> {
         (Elem::Bool, _) => return Err(Error::Host),
         (elem, Some(tolerance)) if elem.is_complex() && array.len() > 0 => {
             let imaginary = unary(&ABS, &unary(&IMAG, &array)?)?;
-            !holds(&ANY, &with_number(&GREATER, &imaginary, tolerance)?)?
+            match Habit::ToleratesImaginaryNan.holds() {
+                true => !holds(&ANY, &with_number(&GREATER, &imaginary, tolerance)?)?,
+                false => holds(&ALL, &with_number(&LESS_EQUAL, &imaginary, tolerance)?)?,
+            }
         }
         (elem, _) => !elem.is_complex(),
     };

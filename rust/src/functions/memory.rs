@@ -30,7 +30,7 @@ pub fn rows() -> Vec<Function> {
         Function::own("gpuCache", 0..=1, gpu_cache),
         Function::hook("fetch", 1..=1, fetch),
         Function::hook("host call", 2..=2, host_call),
-        Function::own("%gpu_configure", 1..=32, configure),
+        Function::own("%gpu_configure", 2..=2, configure),
     ]
 }
 
@@ -186,9 +186,8 @@ fn host_call(call: &mut Call) -> Result<Outputs> {
     Ok(Outputs::new())
 }
 
-/// Takes a 1 or a 0 for each `Habit`.
+/// Takes the name of a `Habit`, and a 1 or a 0.
 fn configure(call: &mut Call) -> Result<Outputs> {
-    let habits = (0..call.args.len()).map(|k| Ok(call.number(k)? != 0.0));
-    dialect::learn(&habits.collect::<Result<Vec<_>>>()?);
+    dialect::learn(call.text(0).ok_or(Error::Host)?, call.number(1)? != 0.0);
     Ok(Outputs::new())
 }

@@ -4,15 +4,16 @@ use super::call::gpu;
 use super::{Call, Function, Output, Outputs, Value, sparse};
 use crate::array::arrange::{identity, transpose};
 use crate::array::concat::concatenate;
-use crate::array::elementwise::{binary, conform, logical, multiply, not, power, unary};
+use crate::array::elementwise::{agree, binary, expand, logical, multiply, not, power, unary};
+use crate::array::integers::{as_term, divide};
+use crate::dialect::Habit;
 use crate::elem::Elem;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, require};
 use crate::graph::Array;
 use crate::ops::Op;
-use crate::ops::functions::{CONJ, SIGN};
+use crate::ops::functions::CONJ;
 use crate::ops::operators::{
-    ADD, AND, DIVIDE, EQUAL, GREATER, GREATER_EQUAL, LESS, LESS_EQUAL, NEGATE, NOT_EQUAL, OR,
-    SELECT, SUBTRACT,
+    ADD, AND, EQUAL, GREATER, GREATER_EQUAL, LESS, LESS_EQUAL, NEGATE, NOT_EQUAL, OR, SUBTRACT,
 };
 use crate::shape::Shape;
 
@@ -23,9 +24,11 @@ pub fn rows() -> Vec<Function> {
     vec![
         Function::binary("a + b", "a", |call| additive(call, &ADD)),
         Function::binary("a - b", "s", |call| additive(call, &SUBTRACT)),
-        Function::binary("a .* b", "x", |call| apply(call, multiply)),
+        Function::binary("a .* b", "x", |call| {
+            apply(call, |a, b| multiply(&as_term(a, b)?, &as_term(b, a)?))
+        }),
         Function::binary("a ./ b", "d", |call| apply(call, divide)),
-        Function::binary("a .\\ b", "q", |call| apply(call, |a, b| divide(b, a))),
+        Function::binary("a .\\ b", "q", |call| apply(call, divide_into)),
         Function::binary("a .^ b", "j", |call| apply(call, power)).note("most powers of integers"),
         Function::binary("a == b", "o", |call| equality(call, &EQUAL, false)),
         Function::binary("a <> b", "n", |call| equality(call, &NOT_EQUAL, true)),
@@ -58,22 +61,37 @@ fn negation(call: &mut Call) -> Result<Outputs> {
     gpu(unary(&NEGATE, &call.array(0)?)?)
 }
 
-fn divide(a: &Array, b: &Array) -> Result<Array> {
-    let quotient = binary(&DIVIDE, a, b)?;
-    if !a.elem().is_float() || !b.elem().is_int() || quotient.len() == 0 {
-        return Ok(quotient);
+/// Unlike `./`, `.\` takes booleans only beside real numbers.
+fn divide_into(a: &Array, b: &Array) -> Result<Array> {
+    if a.elem() == Elem::Bool || b.elem() == Elem::Bool {
+        let is_complex = a.settled_elem()?.is_complex() || b.settled_elem()?.is_complex();
+        require(!is_complex && a.len().min(b.len()) > 0)?;
     }
-    // Division by zero goes by the sign of a dividend that would become 0 as an integer.
-    let [a, b] = conform(a, b)?;
-    let by_sign = binary(&DIVIDE, &unary(&SIGN, &a)?, &b)?;
-    Array::map(&SELECT, &[&b.cast(Elem::Bool), &quotient, &by_sign])
+    divide(b, a)
 }
 
+/// For an operator that works element by element, or whose operands include a scalar.
 pub(super) fn apply(
     call: &mut Call,
     operation: fn(&Array, &Array) -> Result<Array>,
 ) -> Result<Outputs> {
-    gpu(operation(&call.array(0)?, &call.array(1)?)?)
+    let operands = [call.array(0)?, call.array(1)?];
+    let [a, b] = conformed(call, operands)?;
+    gpu(operation(&a, &b)?)
+}
+
+/// The operands, with their singleton dimensions expanded if Scilab does so for this operator.
+fn conformed(call: &Call, [a, b]: [Array; 2]) -> Result<[Array; 2]> {
+    let operator = call.function.name;
+    if agree(&a, &b) {
+        return Ok([a, b]);
+    } else if !Habit::Expands(operator).holds() {
+        return Err(Error::DIMENSIONS);
+    }
+    require(
+        (a.elem().is_float() && b.elem().is_float()) || Habit::ExpandsAnyType(operator).holds(),
+    )?;
+    expand(&a, &b)
 }
 
 fn len(call: &Call, k: usize) -> Option<usize> {
@@ -102,8 +120,12 @@ fn additive(call: &mut Call, op: &'static Op) -> Result<Outputs> {
     if (len(call, 0) == Some(0)) != (len(call, 1) == Some(0)) {
         return Err(Error::Host);
     }
-    let [a, b] = operands_or_identity(call)?;
-    gpu(binary(op, &a, &b)?)
+    let operands = operands_or_identity(call)?;
+    // Most versions add `eye()` only to doubles.
+    let has_identity = len(call, 0).and(len(call, 1)).is_none();
+    require(!has_identity || operands.iter().all(|each| each.elem().is_float()))?;
+    let [a, b] = conformed(call, operands)?;
+    gpu(binary(op, &as_term(&a, &b)?, &as_term(&b, &a)?)?)
 }
 
 /// Matrices whose sizes disagree are unequal as a whole.
@@ -113,8 +135,9 @@ fn equality(call: &mut Call, op: &'static Op, when_unequal: bool) -> Result<Outp
     {
         return Output::boolean((a != b) == when_unequal).only();
     }
-    let [a, b] = operands_or_identity(call)?;
-    match binary(op, &a, &b) {
+    let operands = operands_or_identity(call)?;
+    require(operands[0].len() > 0)?;
+    match conformed(call, operands).and_then(|[a, b]| binary(op, &a, &b)) {
         Err(Error::Scilab(_)) => Output::boolean(when_unequal).only(),
         other => gpu(other?),
     }

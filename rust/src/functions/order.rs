@@ -1,12 +1,14 @@
 //! Running sums, differences, sorting, and what is built on sorting.
 
 use super::call::{gpu, real};
-use super::reductions::{accumulation, filled_operand, is_lone_empty};
+use super::floats::expect_floats;
+use super::reductions::{accumulation, filled_operand, in_own_type, is_lone_empty};
 use super::{Call, Function, Output, Outputs, Value};
 use crate::array::arrange::coordinate;
 use crate::array::concat::concatenate;
 use crate::array::elementwise::{binary, unary};
 use crate::array::reduce::{Along, as_indices, nonzero};
+use crate::dialect::Habit;
 use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result, require};
 use crate::graph::{Array, Axis, Layout, Pick};
@@ -36,7 +38,7 @@ pub fn rows() -> Vec<Function> {
 fn cumulate(call: &mut Call, running: Running) -> Result<Outputs> {
     let (array, along, logical) = accumulation(call)?;
     if array.elem() != Elem::Bool {
-        return gpu(scan(running, &array, along)?);
+        return gpu(in_own_type(call, scan(running, &array, along)?)?);
     }
     let result = match running {
         Running::Sum => scan(running, &array.cast(Elem::U32), along)?,
@@ -76,6 +78,10 @@ pub(super) fn with_previous(op: &'static Op, array: &Array, along: Along) -> Res
 
 fn diff(call: &mut Call) -> Result<Outputs> {
     let mut array = call.array(0)?;
+    require(array.elem() != Elem::Bool || Habit::DiffersBooleans.holds())?;
+    (1..call.args.len())
+        .filter(|&k| call.text(k).is_none())
+        .try_for_each(|k| expect_floats(call, k))?;
     let order = if call.args.len() > 1 { call.sizes(1..2)? } else { smallvec![1] };
     let along = call.along(2, array.shape())?;
     let (&[order @ (1..)], false) = (&order[..], call.text(2) == Some("m")) else {

@@ -2,6 +2,7 @@
 
 use super::{Call, Function, MANY, Output, Outputs};
 use crate::array::elementwise::binary;
+use crate::array::integers::{as_term, beside_integers};
 use crate::array::reduce::{Along, accumulate, as_indices, mean, nonzero, position, reduce};
 use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result};
@@ -53,8 +54,27 @@ pub(super) fn accumulation(call: &mut Call) -> Result<(Array, Along, bool)> {
         _ => return Err(Error::Host),
     };
     let logical = kind == Some("native") && array.elem() == Elem::Bool;
-    let widened = kind == Some("double") && array.elem().is_int();
-    Ok((if widened { array.cast(Elem::F64) } else { array }, along, logical))
+    if !array.elem().is_int() {
+        return Ok((array, along, logical));
+    }
+    // Only `sum` works on integers as such. In doubles, a running sum is the same below 2^31.
+    let reach = array.elem().range().1 * along.extents(array.shape())[1] as i128;
+    let array = match call.function.name {
+        _ if kind == Some("double") => array.cast(Elem::F64),
+        "sum" => array,
+        "cumsum" if reach < i32::MAX.into() => array,
+        _ => beside_integers(&array)?,
+    };
+    Ok((array, along, logical))
+}
+
+/// Undoes the widening of integers by `accumulation`, unless doubles were asked for.
+pub(super) fn in_own_type(call: &mut Call, result: Array) -> Result<Array> {
+    let operand = call.array(0)?;
+    match operand.elem().is_int() && call.text(call.args.len() - 1) != Some("double") {
+        true => Ok(as_term(&result, &operand)?.cast(operand.elem())),
+        false => Ok(result),
+    }
 }
 
 fn total(
@@ -69,7 +89,7 @@ fn total(
         (flags, along, true) => reduce(logical, &flags, along)?,
         (array, along, false) => accumulate(numeric, &array, along)?,
     };
-    Output::collapsed(result).only()
+    Output::collapsed(in_own_type(call, result)?).only()
 }
 
 fn average(call: &mut Call) -> Result<Outputs> {

@@ -1,12 +1,14 @@
 //! Functions that make a matrix of some shape, or rearrange one.
 
 use super::call::gpu;
+use super::floats::expect_floats;
 use super::memory::{precision, requested_shape};
 use super::{Call, Function, MANY, Output, Outputs, Role, Value};
 use crate::array::arrange::{self, precision_of, tile};
 use crate::array::concat::concatenate;
 use crate::array::copies::Copies;
-use crate::array::elementwise::{binary, through_doubles};
+use crate::array::elementwise::binary;
+use crate::array::integers::through_doubles;
 use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result, require};
 use crate::graph::Array;
@@ -39,7 +41,7 @@ pub fn rows() -> Vec<Function> {
         Function::replaces("squeeze", 1..=1, squeeze),
         Function::new(Role::Query, "permute", 2..=2, permute),
         Function::replaces("resize_matrix", 2..=5, resize).note("a change of type"),
-        Function::replaces("kron", 2..=2, kronecker).note("integers of two types"),
+        Function::replaces("kron", 2..=2, kronecker).note("integers of two types; hypermatrices"),
         Function::replaces("diag", 1..=2, |call| match super::sparse::is_sparse(call, 0) {
             true => super::sparse::diag(call),
             false => diag(call),
@@ -87,6 +89,7 @@ fn filled(call: &mut Call, value: Scalar) -> Result<Outputs> {
 
 /// One size may be -1, for whatever is left.
 fn matrix(call: &mut Call) -> Result<Outputs> {
+    (1..call.args.len()).try_for_each(|k| expect_floats(call, k))?;
     let array = call.array(0)?;
     let sizes = match call.args.len() {
         2 => call.numbers(1)?,
@@ -103,6 +106,8 @@ fn matrix(call: &mut Call) -> Result<Outputs> {
 }
 
 fn repmat(call: &mut Call) -> Result<Outputs> {
+    (1..call.args.len()).try_for_each(|k| expect_floats(call, k))?;
+    require(call.shape(1).is_some_and(Shape::is_vector))?;
     let copies = call.sizes(1..call.args.len())?;
     repeat(&call.array(0)?, &copies)
 }
@@ -204,6 +209,7 @@ pub(super) fn kronecker(call: &mut Call) -> Result<Outputs> {
     let (a, b) = (call.array(0)?, call.array(1)?);
     if a.len() == 0
         || b.len() == 0
+        || (call.function.name == "kron" && a.shape().rank().max(b.shape().rank()) > 2)
         || (a.elem().is_int() && b.elem().is_int() && a.elem() != b.elem())
     {
         return Err(Error::Host);
@@ -237,7 +243,7 @@ fn triangle(call: &mut Call, keeps: &'static Op) -> Result<Outputs> {
 fn flipdim(call: &mut Call) -> Result<Outputs> {
     let array = subject(call)?;
     let axis = axis_of(&array, call.number(1)? as i64)?;
-    let block = if call.args.len() > 2 { count(call, 2)? } else { 1 };
+    let block = if call.args.len() > 2 { expect_floats(call, 1).and(count(call, 2))? } else { 1 };
     if array.shape().dim(axis) % block != 0 {
         return Err(Error::Host);
     }

@@ -6,7 +6,8 @@
 use super::gemm::{Block, Form, Gemm, Part};
 use super::matvec;
 use crate::array::arrange::{identity, precision_of, transpose};
-use crate::array::elementwise::{binary, multiply, through_doubles, unary};
+use crate::array::elementwise::{binary, multiply, unary};
+use crate::array::integers::product_of_any;
 use crate::array::reduce::{Along, accumulate};
 use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result};
@@ -25,7 +26,7 @@ const SMALL_TERMS: [usize; 2] = [16, 1 << 20];
 const STREAMED_FROM: [usize; 3] = [8, 1024, 1 << 20];
 
 pub fn product(a: &Array, b: &Array) -> Result<Array> {
-    through_doubles(a, b, product_of_floats)
+    product_of_any(a, b, product_of_floats)
 }
 
 fn product_of_floats(a: &Array, b: &Array) -> Result<Array> {
