@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "bool.hxx"
+#include "configvariable.hxx"
 #include "double.hxx"
 #include "implicitlist.hxx"
 #include "int.hxx"
@@ -288,8 +289,10 @@ scigpu::Status call_core(const Entry& entry, const Arguments& arguments, int out
     Collected collected{results, {}, {}, {}};
     const scigpu::Sink sink{&collected, push_gpu, push_matrix, push_sparse, push_texts, push_records,
                             note_output, note_warning, note_error};
+    const scigpu::Settings settings{ConfigVariable::getIeee() != 2,
+                                    ConfigVariable::getWarningMode() || ConfigVariable::getOldEmptyBehaviour()};
     const auto status = scigpu::scigpu_call(entry.index, arguments.raw->data(), arguments.raw->size(),
-                                            static_cast<size_t>(std::max(outputs, 0)), &sink);
+                                            static_cast<size_t>(std::max(outputs, 0)), settings, &sink);
     if (!collected.printed.empty()) scilabForcedWriteW(collected.printed.c_str());
     for (const std::string& warning : collected.warnings) warn(warning);
     if (status == scigpu::Status::Failed) {

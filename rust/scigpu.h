@@ -110,6 +110,14 @@ struct Argument {
   Text text;
 };
 
+/// What the user's program can change at any time.
+struct Settings {
+  /// `ieee` is 0 or 1, so a division by zero or a singularity is an error or a warning.
+  bool reports_singularities;
+  /// Warnings are on, or `oldEmptyBehaviour` is, so `[] + 1` is not just `[]`.
+  bool notices_empty_terms;
+};
+
 /// The gateway's side of a call. Each function but the last three pushes one value on the
 /// gateway's stack of results, or returns false if memory is short. None may unwind, or call back.
 struct Sink {
@@ -155,6 +163,7 @@ Status scigpu_call(size_t index,
                    const Argument *arguments,
                    size_t count,
                    size_t outputs,
+                   Settings settings,
                    const Sink *sink);
 
 /// Names the function that a long wait asks whether the user has pressed Ctrl-C.

@@ -3,6 +3,7 @@
 
 use parking_lot::Mutex;
 use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 /// `etc/habits.sce` describes each.
 #[derive(Clone, Copy)]
@@ -37,4 +38,29 @@ impl Habit<'_> {
 
 pub fn learn(habit: &str, holds: bool) {
     HABITS.lock().insert(habit.into(), holds);
+}
+
+/// What the user's program can change at any time.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Settings {
+    /// `ieee` is 0 or 1, so a division by zero or a singularity is an error or a warning.
+    pub reports_singularities: bool,
+    /// Warnings are on, or `oldEmptyBehaviour` is, so `[] + 1` is not just `[]`.
+    pub notices_empty_terms: bool,
+}
+
+static SETTINGS: AtomicU8 = AtomicU8::new(0);
+
+impl Settings {
+    pub fn apply(self) {
+        let bits = u8::from(self.reports_singularities) | u8::from(self.notices_empty_terms) << 1;
+        SETTINGS.store(bits, Relaxed);
+    }
+
+    /// Those of the running call.
+    pub fn current() -> Self {
+        let bits = SETTINGS.load(Relaxed);
+        Self { reports_singularities: bits & 1 != 0, notices_empty_terms: bits & 2 != 0 }
+    }
 }

@@ -6,6 +6,7 @@ mod arguments;
 mod header;
 mod results;
 
+pub use crate::dialect::Settings;
 pub use crate::elem::Elem;
 pub use crate::functions::Role;
 pub use arguments::{Argument, Kind};
@@ -105,9 +106,11 @@ pub unsafe extern "C" fn scigpu_call(
     arguments: *const Argument,
     count: usize,
     outputs: usize,
+    settings: Settings,
     sink: &Sink,
 ) -> Status {
     let mut session = SESSION.lock();
+    settings.apply();
     let outcome = catching(|| {
         let (session, function) = (&mut session.0, &TABLE[index]);
         // SAFETY: as the caller promises.

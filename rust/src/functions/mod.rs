@@ -34,6 +34,7 @@ mod search;
 mod selections;
 mod session;
 mod shapes;
+mod singularities;
 mod solvers;
 mod sparse;
 mod statistics;

@@ -4,13 +4,13 @@
 //! statement that only the core will read the selection, it stays the whole matrix and its mask.
 
 use super::call::gpu;
-use super::{Call, Form, Function, Output, Outputs, Resource, Value};
+use super::{Call, Form, Function, Output, Outputs, Resource, Value, singularities};
 use crate::array::elementwise::empty_like;
 use crate::array::extract::linear_shape;
 use crate::array::insert::assign_under;
 use crate::array::subscript::Written;
-use crate::elem::Elem;
-use crate::elem::Scalar;
+use crate::dialect::Settings;
+use crate::elem::{Elem, Scalar};
 use crate::error::Result;
 use crate::graph::Array;
 use crate::ops::Op;
@@ -102,6 +102,7 @@ impl Selection {
         let is_by_element = match function.name {
             "a * b" => scalar(0) || scalar(1),
             "a / b" => scalar(1),
+            "a + b" | "a - b" if scalar(0) || scalar(1) => !Settings::current().notices_empty_terms,
             name => BY_ELEMENT.contains(&name) || function.is_by_element(),
         };
         is_by_element && args.iter().all(is_alike)
@@ -111,14 +112,16 @@ impl Selection {
 /// Runs a call, whose arguments may include selections.
 pub fn run(call: &mut Call) -> Result<Outputs> {
     let (function, args) = (call.function, call.args);
-    let Some(selection) = args.iter().find_map(Selection::of) else { return (function.run)(call) };
+    let Some(selection) = args.iter().find_map(Selection::of) else {
+        return singularities::run(call);
+    };
     let mut run_on = |replace: &dyn Fn(&Selection) -> Result<Array>| {
         let replaced = |value| match Selection::of(value) {
             Some(selection) => Ok(Value::Gpu { array: replace(selection)?, temporary: true }),
             None => Ok(value.clone()),
         };
         let args: SmallVec<[_; 3]> = args.iter().map(replaced).collect::<Result<_>>()?;
-        (function.run)(&mut Call {
+        singularities::run(&mut Call {
             function,
             args: &args,
             outputs: call.outputs,
