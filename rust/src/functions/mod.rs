@@ -26,6 +26,7 @@ mod order;
 mod products;
 mod profiling;
 mod queries;
+mod rand;
 mod random;
 mod reductions;
 mod regular;
@@ -33,6 +34,7 @@ mod search;
 mod selections;
 mod session;
 mod shapes;
+mod singularities;
 mod solvers;
 mod sparse;
 mod statistics;
@@ -140,6 +142,7 @@ fn topics() -> Vec<(&'static str, Vec<Function>)> {
         ("Shape", shapes::rows()),
         ("Grids", grids::rows()),
         ("Random numbers", random::rows()),
+        ("Random numbers", rand::rows()),
         ("Reductions", reductions::rows()),
         ("Norms and statistics", statistics::rows()),
         ("Scans and order", order::rows()),
