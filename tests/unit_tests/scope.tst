@@ -3,7 +3,7 @@
 exec(%gpu_root() + "tests/support.sci", -1);
 
 function [y, kinds, s] = work(A, small, mask)
-    kinds = [typeof(A), typeof(small), typeof(mask)];
+    kinds = [isGpuArray(A), isGpuArray(small), isGpuArray(mask)];
     y = A .* A + small;
     s.half = A / 2;
 endfunction
@@ -21,7 +21,7 @@ endfunction
 
 A = rand(64, 64);
 [y, kinds, s] = gpuScope(work, A, 3, A > 0.5);
-assert_checkequal(kinds, ["gpu", "constant", "boolean"]);
+assert_checkequal(kinds, [%t %f %f]);
 assert_checkequal([typeof(y), typeof(s.half)], ["constant", "constant"]);
 assert_checkequal(list(y, s.half), list(A .* A + 3, A / 2));
 assert_checkequal(gpuScope(nested, A), A .* A + 1 + A);
