@@ -14,6 +14,10 @@ pub enum Error {
     /// Nor this: the macro named `%gpu_` and the function's name takes the arguments as they are.
     #[error("Wrong type for input arguments.")]
     InMacro,
+    /// Nor this: an allocation would take the room that pending values need. They are computed, and
+    /// the call is tried again.
+    #[error("Out of device memory.")]
+    Crowded,
     /// A message of Scilab's own, which it gives without a function name.
     #[error("{0}")]
     Scilab(&'static str),

@@ -5,7 +5,7 @@ use super::elementwise::empty_like;
 use super::subscript::{Positions, Subscript, Written, counts, layout, resolve_all};
 use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result};
-use crate::graph::Array;
+use crate::graph::{Array, Spare};
 use crate::ops::operators::NOT;
 use crate::shape::Shape;
 use std::cell::OnceCell;
@@ -78,7 +78,12 @@ fn survivors(
 fn positions_outside(mask: &Array) -> Result<Array> {
     #[derive(Default)]
     struct Outside(OnceCell<Array>);
-    let known = mask.recall().memo::<Outside>();
+    impl Spare for Outside {
+        fn bytes_alone(&self) -> usize {
+            self.0.get().map_or(0, Array::bytes_held_alone)
+        }
+    }
+    let known = mask.recall().spare::<Outside>();
     if let Some(positions) = known.0.get() {
         return Ok(positions.clone());
     }

@@ -183,11 +183,10 @@ fn place(target: &Array, subscripts: &[Subscript], value: &Array, last_use: bool
         }
         _ => None,
     });
+    let is_large = 2 * count > target.len()
+        && (count == target.len() || target.is_pending() || target.has_room_for_copy());
     let is_piece = |spans: &Spans| {
-        !last_use
-            || 2 * count > target.len()
-            || target.awaits_columns(&extents, spans)
-            || target.takes_patch()
+        !last_use || is_large || target.awaits_columns(&extents, spans) || target.takes_patch()
     };
     let Some(spans) = spans.collect::<Option<_>>().filter(is_piece) else {
         return target.overwritten(

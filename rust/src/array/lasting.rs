@@ -1,25 +1,15 @@
 //! What was made of the regular matrices that recur as operands or indices, by the stamps that the
-//! gateway gives them. A stamp of 0 marks a matrix that may never come again.
+//! gateway gives them. A stamp stands for one content, and 0 for a matrix that may never come again.
 
 use super::host::Host;
 use crate::error::Result;
-use crate::graph::Held;
+use crate::graph::{Held, Spare};
 use crate::runtime::{Attachment, Device};
-use rustc_hash::FxHasher;
 use std::any::Any;
 use std::cell::RefCell;
-use std::hash::Hasher;
-
-const SAMPLES: usize = 64;
-
-/// A regular matrix in some form on the device.
-pub trait Kept: Any {
-    /// The memory that goes back if it is dropped.
-    fn bytes_alone(&self) -> usize;
-}
 
 /// The hold keeps it from being written in place.
-impl Kept for Held {
+impl Spare for Held {
     fn bytes_alone(&self) -> usize {
         self.bytes_held_alone()
     }
@@ -27,10 +17,8 @@ impl Kept for Held {
 
 struct Entry {
     stamp: u64,
-    /// A solver written in C may refill its callback's argument, whoever else holds it.
-    sample: u64,
     single: bool,
-    kept: Box<dyn Kept>,
+    kept: Box<dyn Spare>,
 }
 
 #[derive(Default)]
@@ -46,16 +34,8 @@ impl Attachment for Made {
     }
 }
 
-fn sample_of(host: &Host) -> u64 {
-    let mut sample = FxHasher::default();
-    for run in host.real.chunks(host.real.len().div_ceil(SAMPLES)) {
-        sample.write(&run[..run.len().min(16)]);
-    }
-    sample.finish()
-}
-
 /// What `make` gives for this matrix and precision, or gave before.
-pub fn recall<T: Kept + Clone>(
+pub fn recall<T: Spare + Clone>(
     host: &Host,
     device: &Device,
     single: bool,
@@ -64,8 +44,7 @@ pub fn recall<T: Kept + Clone>(
     if host.stamp == 0 {
         return make();
     }
-    let (made, stamp, sample) = (device.attachment::<Made>(), host.stamp, sample_of(host));
-    made.0.borrow_mut().retain(|entry| entry.stamp != stamp || entry.sample == sample);
+    let (made, stamp) = (device.attachment::<Made>(), host.stamp);
     let of_entry = |entry: &Entry| {
         (&*entry.kept as &dyn Any)
             .downcast_ref::<T>()
@@ -73,10 +52,9 @@ pub fn recall<T: Kept + Clone>(
             .cloned()
     };
     let known = made.0.borrow().iter().find_map(of_entry);
-    let keep = |new: &T| {
-        made.0.borrow_mut().push(Entry { stamp, sample, single, kept: Box::new(new.clone()) })
-    };
-    known.map_or_else(|| make().inspect(keep), Ok)
+    let keep =
+        |new: &T| made.0.borrow_mut().push(Entry { stamp, single, kept: Box::new(new.clone()) });
+    known.map_or_else(|| device.without_sharing(make).inspect(keep), Ok)
 }
 
 pub fn forget(device: &Device, stamp: u64) {

@@ -2,10 +2,10 @@
 //! except in lists, which a kernel reads as Scilab wrote them.
 
 use super::host::Host;
-use super::lasting::{Kept, recall};
+use super::lasting::recall;
 use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result};
-use crate::graph::{Array, Axis, IndexFacts, Layout, Pick};
+use crate::graph::{Array, Axis, IndexFacts, Layout, Pick, Spare};
 use crate::runtime::{Device, copying};
 use crate::shape::{Dims, MAX_LEN, Shape, strides};
 use smallvec::SmallVec;
@@ -94,7 +94,7 @@ impl Written<'_> {
     }
 }
 
-impl Kept for Subscript {
+impl Spare for Subscript {
     fn bytes_alone(&self) -> usize {
         if let Positions::Listed { list, .. } = &self.positions {
             list.bytes_held_alone()

@@ -99,8 +99,10 @@ fn gpu_free(call: &mut Call) -> Result<Outputs> {
         call.session.release(id);
     }
     for value in call.args {
-        if let Value::Gpu { array, .. } = value {
-            evaluate_all(&array.held_readers()).ok();
+        if let Value::Gpu { array, .. } = value
+            && let Err(Error::Crowded) = evaluate_all(&array.held_readers())
+        {
+            return Err(Error::Crowded);
         }
     }
     Ok(Outputs::new())
@@ -138,7 +140,7 @@ fn gpu_stats(call: &mut Call) -> Result<Outputs> {
 }
 
 fn gpu_trim(call: &mut Call) -> Result<Outputs> {
-    call.session.started_devices().try_for_each(|device| device.trim())?;
+    call.session.trim()?;
     return_freed_memory();
     Ok(Outputs::new())
 }

@@ -3,7 +3,7 @@
 use super::handles::Handles;
 use super::{Call, Function, Output, Outputs, Resource, Role, Value, selections};
 use crate::error::{Error, Result};
-use crate::graph::{Array, Held, Pinning, Sites, evaluate_all};
+use crate::graph::{Array, Held, Pinning, Sites, evaluate_all, settle};
 use crate::profile;
 use crate::runtime::{Device, DeviceInfo, Survey};
 use rustc_hash::FxHasher;
@@ -137,6 +137,7 @@ impl Session {
 
     /// Follows every call, however it ended.
     pub fn end_call(&mut self) {
+        self.keep_promises(false);
         for id in self.arguments.drain(..) {
             if let Some(Entry::Matrix(array, held)) = self.handles.get_mut(id) {
                 held.get_or_insert_with(|| Held::new(array.clone()));
@@ -154,21 +155,45 @@ impl Session {
         // These two tell or change how much memory is held.
         self.pinning.review(["gpuStats", "gpuTrim"].contains(&function.name));
         let site = note_reads(function, args);
-        let outcome =
-            profile::because(function.name, || self.attempt(function, args, outputs, site));
-        match outcome.map_err(|error| self.explain(error, args)) {
-            Err(Error::OutOfMemory { .. }) => {
-                let trim = || self.started.iter().try_for_each(|device| device.trim());
-                trim()?;
-                self.matrices().for_each(|array| drop(array.unpin(true)));
-                trim()?;
-                self.attempt(function, args, outputs, site)
-                    .map_err(|error| self.explain(error, args))
+        let attempt = |session: &mut Self| {
+            profile::because(function.name, || session.attempt(function, args, outputs, site))
+                .map_err(|error| session.explain(error, args))
+        };
+        self.keep_promises(true);
+        let mut outcome = attempt(self);
+        self.keep_promises(false);
+        if let Err(Error::Crowded) = outcome {
+            self.settle();
+            outcome = attempt(self);
+        }
+        // A driver may report a shortage late, and then emptying the caches may be all that it takes.
+        let mut is_first = true;
+        while let Err(Error::OutOfMemory { .. }) = outcome {
+            self.trim()?;
+            if !(self.settle() | std::mem::take(&mut is_first)) {
+                break;
             }
+            self.trim()?;
+            outcome = attempt(self);
+        }
+        match outcome {
             // Arithmetic on counts, say. The host's answer is exact, where singles would round.
             Err(Error::NoDoubles(_)) if has_host_version(function) => Err(Error::Host),
             other => other,
         }
+    }
+
+    fn keep_promises(&self, are_kept: bool) {
+        self.started.iter().for_each(|device| device.keep_promises(are_kept));
+    }
+
+    fn settle(&self) -> bool {
+        settle(&self.matrices().cloned().collect::<Vec<_>>())
+    }
+
+    /// Empties the caches of all devices.
+    pub fn trim(&self) -> Result<()> {
+        self.started.iter().try_for_each(|device| device.trim())
     }
 
     fn attempt(
@@ -208,6 +233,7 @@ impl Session {
     }
 
     pub fn hold_matrix(&mut self, array: &Array) -> Result<u64> {
+        array.promise_room();
         self.hold(Entry::Matrix(array.clone(), Some(Held::new(array.clone()))))
     }
 
@@ -223,6 +249,9 @@ impl Session {
     pub fn release(&mut self, id: u64) {
         if let Some(Entry::Matrix(array, held)) = self.handles.remove(id) {
             drop(held);
+            if !array.is_held() {
+                array.end_promise();
+            }
             array.note_release();
             self.pinning.note_release(&array);
         }

@@ -179,9 +179,19 @@ pub(super) fn prepare_below(node: &Array) -> Result<bool> {
 pub(super) fn take_step(node: &Array, others: &[Array]) -> Result<()> {
     node.settle_narrowing()?;
     match node.kind() {
-        Kind::Map(_) => job::run(&with_siblings(node, others), Task::Store).map(drop),
+        Kind::Map(_) => store(&with_siblings(node, others)),
         Kind::Fold(sharing) => compute_folds(with_siblings(node, others), sharing, None).map(drop),
         Kind::Other => rewrite(node),
+    }
+}
+
+/// Takes a step on nodes that share a kernel or, if memory is short, on the first alone.
+fn store(group: &[Array]) -> Result<()> {
+    match job::run(group, Task::Store) {
+        Err(Error::OutOfMemory { .. }) if !group[0].is_pending() => Ok(()),
+        Err(Error::OutOfMemory { .. }) if group.len() > 1 => store(&group[..1]),
+        Err(shortage @ Error::OutOfMemory { .. }) => group[0].store_over_source(shortage),
+        other => other.map(drop),
     }
 }
 

@@ -153,11 +153,9 @@ impl Array {
         stored_bytes(&walk(from_ref(self), Edges::Inputs)).1
     }
 
-    /// Computes it if that frees much more memory than it takes or, when memory has run out,
-    /// any more at all.
-    pub fn unpin(&self, memory_is_short: bool) -> Result<()> {
-        let allowed = if memory_is_short { self.bytes() } else { self.pinned_allowance() };
-        if self.is_pending() && self.pinned_bytes() > allowed {
+    /// Computes it if that frees much more memory than it takes.
+    pub(super) fn unpin(&self) -> Result<()> {
+        if self.is_pending() && self.pinned_bytes() > self.pinned_allowance() {
             profile::because("it kept much memory alive", || self.buffer())?;
         }
         Ok(())

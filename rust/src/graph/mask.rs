@@ -6,7 +6,7 @@
 use super::evaluate::compute_folds;
 use super::fold::{Fold, Sharing};
 use super::node::{Array, Expr, IndexFacts, WeakArray};
-use super::{Axis, Layout, Pick};
+use super::{Axis, Layout, Pick, Spare};
 use crate::codegen::fixed::{Fixed, defines};
 use crate::elem::{Elem, Scalar};
 use crate::error::Result;
@@ -25,6 +25,13 @@ const FEW_READS: u32 = 2;
 struct Known {
     tally: OnceCell<Tally>,
     positions: OnceCell<Array>,
+}
+
+impl Spare for Known {
+    fn bytes_alone(&self) -> usize {
+        let counts = self.tally.get().map_or(0, |tally| tally.chunk_counts.capacity());
+        counts + self.positions.get().map_or(0, Array::bytes_held_alone)
+    }
 }
 
 struct Tally {
@@ -66,7 +73,7 @@ impl Array {
     /// How many elements of this boolean array, which is not empty, are true.
     pub fn count(&self) -> Result<usize> {
         let mask = self.recall();
-        let known = mask.memo::<Known>();
+        let known = mask.spare::<Known>();
         known.positions.get().map_or_else(|| Ok(mask.tally(&known)?.count), |list| Ok(list.len()))
     }
 
@@ -114,7 +121,7 @@ impl Array {
     pub fn note_positions(&self, positions: Self) {
         let (bound, distinct_run) = (self.len(), positions.len());
         positions.index_facts.set(Some(IndexFacts { bound, tight: false, distinct_run }));
-        let known = self.memo::<Known>();
+        let known = self.spare::<Known>();
         if known.positions.set(positions).is_ok() && known.tally.get().is_none() {
             self.device.attachment::<Counted>().add(self);
         }
@@ -123,7 +130,7 @@ impl Array {
     /// The one-based positions of the true elements, as a `U32` column.
     pub fn positions(&self) -> Result<Self> {
         let mask = self.recall();
-        let known = mask.memo::<Known>();
+        let known = mask.spare::<Known>();
         if let Some(positions) = known.positions.get() {
             return Ok(positions.clone());
         }

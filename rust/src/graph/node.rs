@@ -97,6 +97,9 @@ pub struct Node {
     pub(super) largest_source_bytes: Cell<usize>,
     /// `allocated_bytes` of the device when the memory that it keeps alive was last measured.
     pub(super) measured_at: Cell<usize>,
+    /// The room that the device keeps for computing it, and a serial number from when that began.
+    pub(super) promised_bytes: Cell<usize>,
+    pub(super) promised_at: Cell<u64>,
     /// How often in a row cutting the chain that it continues has called for a new kernel.
     pub(super) novelties: Cell<u8>,
     /// How many kernels, each waiting for the last, it is likely to need.
@@ -109,6 +112,20 @@ pub struct Node {
     pub(super) host_copy: OnceCell<Box<[u8]>>,
     memos: RefCell<Vec<Rc<dyn Any>>>,
     pub index_facts: Cell<Option<IndexFacts>>,
+}
+
+impl Node {
+    pub fn end_promise(&self) {
+        if self.promised_bytes.get() > 0 {
+            self.device.end_promise(self.promised_bytes.take());
+        }
+    }
+}
+
+impl Drop for Node {
+    fn drop(&mut self) {
+        self.end_promise();
+    }
 }
 
 pub(super) fn next_serial() -> u64 {
@@ -204,6 +221,8 @@ impl Array {
             source_bytes: Cell::new(0),
             largest_source_bytes: Cell::new(0),
             measured_at: Cell::new(device.allocated_bytes()),
+            promised_bytes: Cell::new(0),
+            promised_at: Cell::new(0),
             novelties: Cell::new(0),
             stages: Cell::new(0),
             is_bounded: Cell::new(false),
@@ -246,6 +265,7 @@ impl Array {
     /// Keeps the computed value and lets go of the inputs.
     pub(super) fn store(&self, buffer: Rc<Buffer>) {
         self.keep_bounds();
+        self.end_promise();
         self.source_bytes.set(buffer.bytes());
         self.largest_source_bytes.set(buffer.bytes());
         self.state.replace(State::Stored(buffer));
@@ -324,11 +344,8 @@ impl Array {
         Rc::strong_count(&self.0) == 1
     }
 
-    /// The memory that goes back if this, its only reference, is dropped.
-    pub fn bytes_held_alone(&self) -> usize {
-        let buffer =
-            self.stored().filter(|buffer| self.is_unshared() && Rc::strong_count(buffer) == 2);
-        buffer.map_or(0, |buffer| buffer.capacity())
+    pub(super) fn reference_count(&self) -> usize {
+        Rc::strong_count(&self.0)
     }
 
     /// Its place in the latest walk that met it.
@@ -344,6 +361,10 @@ impl Array {
             memos.push(made.clone());
             made
         })
+    }
+
+    pub(super) fn forget_memo(&self, address: *const ()) {
+        self.memos.borrow_mut().retain(|memo| Rc::as_ptr(memo).cast() != address);
     }
 
     pub fn downgrade(&self) -> WeakArray {

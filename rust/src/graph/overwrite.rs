@@ -3,12 +3,13 @@
 use super::Layout;
 use super::evaluate::evaluate_all;
 use super::job;
-use super::node::{Array, Expr, State, held_above};
+use super::node::{Array, Edges, Expr, State, held_above, walk};
 use super::plan::Task;
 use crate::elem::Elem;
 use crate::error::Result;
 use crate::runtime::Buffer;
 use std::rc::Rc;
+use std::slice::from_ref;
 
 /// Each insertion looks at them all.
 const MAX_SLICES: usize = 16;
@@ -27,9 +28,12 @@ impl Array {
             false => self.elem().promote(value.settled_elem()?),
         };
         // An operand as large as the target may be the target itself, under another shape.
-        let smaller =
-            [value].into_iter().chain(places.lists()).all(|operand| operand.len() < self.len());
-        let is_free = last_use && smaller && elem == self.elem();
+        let is_other = |operand: &Self| {
+            operand.len() < self.len() || !self.is_among(&walk(from_ref(operand), Edges::Inputs))
+        };
+        let is_free = last_use
+            && elem == self.elem()
+            && [value].into_iter().chain(places.lists()).all(is_other);
         let heir = if is_free { self.hand_down(places)? } else { None };
         let Some(heir) = heir else {
             let buffer = Rc::new(self.copy_as(elem)?);
@@ -61,7 +65,8 @@ impl Array {
         }
         let readers = held_above(&users);
         drop(users);
-        if self.is_held() || readers.iter().map(Self::len).sum::<usize>() >= self.len() {
+        let is_copy_cheaper = readers.iter().map(Self::len).sum::<usize>() >= self.len();
+        if self.is_held() || (is_copy_cheaper && self.has_room_for_copy()) {
             return Ok(None);
         }
         evaluate_all(&readers)?;
@@ -73,6 +78,10 @@ impl Array {
             slice.redefine(Expr::View(heir.clone(), layout));
         }
         Ok(Some(heir))
+    }
+
+    pub fn has_room_for_copy(&self) -> bool {
+        self.device.has_room(self.bytes())
     }
 
     /// The elements in a new buffer, dense and column-major, that the caller may write to.

@@ -84,7 +84,7 @@ impl Reader {
         let patience = if array.is_awaited() { self.bytes / 2 } else { 6 * self.bytes };
         let waits = !at_once && array.device.allocated_bytes() - self.since < patience;
         if !waits {
-            array.unpin(false).ok();
+            array.unpin().ok();
         }
         waits
     }

@@ -5,7 +5,7 @@ use super::radix;
 use crate::array::host::numbers;
 use crate::elem::Elem;
 use crate::error::Result;
-use crate::graph::Array;
+use crate::graph::{Array, Spare};
 use crate::ops::operators::EQUAL;
 use crate::ops::{Op, Yields};
 use crate::runtime::Attachment;
@@ -31,6 +31,12 @@ struct Classes {
     sorted: OnceCell<(Array, Vec<f64>)>,
 }
 
+impl Spare for Classes {
+    fn bytes_alone(&self) -> usize {
+        self.sorted.get().map_or(0, |sorted| sorted.0.bytes_held_alone())
+    }
+}
+
 /// The length of the latest labels, and how many of their classes were asked for.
 #[derive(Default)]
 struct Latest(Cell<(usize, usize)>);
@@ -40,7 +46,7 @@ impl Attachment for Latest {}
 /// Gives a mask its true positions, if it is such a class and the sort pays.
 pub fn look_up(mask: &Array) -> Result<()> {
     let Some((labels, class)) = as_class(mask) else { return Ok(()) };
-    let (classes, latest) = (labels.memo::<Classes>(), labels.device().attachment::<Latest>());
+    let (classes, latest) = (labels.spare::<Classes>(), labels.device().attachment::<Latest>());
     let before = classes.asked.replace(classes.asked.get() + 1);
     let (len, asked) = latest.0.replace((labels.len(), before + 1));
     let expected = if before == 0 && len == labels.len() { asked } else { before };

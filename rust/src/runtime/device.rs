@@ -4,6 +4,7 @@ use super::DeviceInfo;
 use super::cl::{Context, call, create};
 use super::kernel::Kernel;
 use super::pool::{Buffer, Pool};
+use super::promises::Promises;
 use super::queue::Queue;
 use super::transfer::Staging;
 use crate::elem::Elem;
@@ -34,6 +35,7 @@ pub struct Device {
     pub(super) kernels: RefCell<FxHashMap<(String, String), Rc<Kernel>>>,
     pub(super) staging: RefCell<Option<Staging>>,
     pub(super) pool: Rc<Pool>,
+    pub(super) promises: Promises,
     pub(super) queue: Rc<Queue>,
     pub(super) context: Context,
 }
@@ -52,6 +54,7 @@ impl Device {
             attachments: RefCell::default(),
             kernels: RefCell::default(),
             staging: RefCell::default(),
+            promises: Promises::default(),
             queue,
             context,
         }))
@@ -78,11 +81,17 @@ impl Device {
 
     /// A buffer of undefined content. If memory is short, empties the caches and tries once more.
     pub fn alloc(&self, bytes: usize) -> Result<Buffer> {
+        self.check_promises(bytes)?;
         let take = || self.pool.take(bytes, &self.context, &self.queue);
         take().or_else(|error| match error {
             Error::OutOfMemory { .. } => self.trim().and_then(|()| take()),
             other => Err(other),
         })
+    }
+
+    /// Whether so much more would fit, even with every cache kept.
+    pub fn has_room(&self, bytes: usize) -> bool {
+        self.pool.has_room(bytes)
     }
 
     /// A new buffer with the same content.

@@ -79,6 +79,7 @@ impl Device {
     /// `pixels` holds the first dimension fastest.
     pub fn image(&self, form: ImageForm, pixels: &Buffer) -> Result<Image> {
         assert_eq!(pixels.bytes(), form.bytes());
+        self.check_promises(form.bytes())?;
         let _reservation = self.pool.reserve(form.bytes())?;
         let image_channel_order = if form.channels == 1 { CL_R } else { CL_RGBA };
         let format = cl_image_format { image_channel_order, image_channel_data_type: CL_FLOAT };

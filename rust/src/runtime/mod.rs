@@ -18,6 +18,7 @@ mod mailbox;
 mod nvidia;
 mod os;
 mod pool;
+mod promises;
 mod queue;
 mod recent;
 mod relay;

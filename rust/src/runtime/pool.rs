@@ -17,6 +17,9 @@ use std::rc::Rc;
 
 /// The pool may always keep this much; beyond it, no more than was ever in use at once.
 const CACHE_FLOOR_BYTES: usize = 256 << 20;
+/// Buffers in use may together be larger than was asked by this fraction of the budget.
+const SLACK_SHARE: usize = 64;
+const GRAIN_BYTES: usize = 256;
 
 /// Device memory. An empty buffer has no OpenCL object, since OpenCL allows none of size 0.
 pub struct Buffer {
@@ -58,6 +61,7 @@ impl Drop for Reservation {
 impl Drop for Buffer {
     fn drop(&mut self) {
         if let Some(mem) = self.mem.take() {
+            self.pool.slack.update(|slack| slack - (self.capacity - self.bytes));
             self.pool.put_back((mem, self.was_used.get()), self.capacity);
         }
     }
@@ -73,6 +77,8 @@ pub(super) struct Pool {
     idle: RefCell<BTreeMap<(usize, u64), Idle>>,
     countdown: Cell<u64>,
     used: Cell<usize>,
+    /// The part of `used` that nobody asked for.
+    slack: Cell<usize>,
     cached: Cell<usize>,
     peak: Cell<usize>,
     pub allocated: Cell<usize>,
@@ -87,6 +93,7 @@ impl Pool {
             idle: RefCell::default(),
             countdown: Cell::new(u64::MAX),
             used: Cell::new(0),
+            slack: Cell::new(0),
             cached: Cell::new(0),
             peak: Cell::new(0),
             allocated: Cell::new(0),
@@ -100,6 +107,10 @@ impl Pool {
 
     pub fn cached_bytes(&self) -> usize {
         self.cached.get()
+    }
+
+    pub fn has_room(&self, bytes: usize) -> bool {
+        bytes <= self.budget_bytes - self.used.get()
     }
 
     /// Some drivers create a buffer above their own limit and then hang on it.
@@ -125,6 +136,7 @@ impl Pool {
             (Some(self.create(capacity, context, queue)?), false, capacity)
         };
         self.used.set(self.used.get() + capacity);
+        self.slack.update(|slack| slack + (capacity - bytes));
         self.allocated.update(|total| total + capacity);
         self.peak.set(self.peak.get().max(self.used.get()));
         let pool = self.clone();
@@ -149,13 +161,17 @@ impl Pool {
 
     fn take_idle(&self, bytes: usize) -> Option<(Idle, usize)> {
         let mut idle = self.idle.borrow_mut();
-        // A looser fit keeps the pool smaller, but a matrix then takes more of the budget. One of half
-        // the size gets its own, as the whole is usually soon wanted again.
-        let is_plentiful = self.used.get() + 2 * bytes <= self.budget_bytes / 8;
-        let largest = size_class(bytes + bytes / 8 * if is_plentiful { 7 } else { 1 });
+        // A matrix of half the size gets its own, as the whole is usually soon wanted again.
+        let largest = size_class(bytes + bytes / 8 * 7).min(self.loosest_fit(bytes));
         let key = *idle.range((bytes, 0)..=(largest, u64::MAX)).next()?.0;
         self.cached.set(self.cached.get() - key.0);
         Some((idle.remove(&key)?, key.0))
+    }
+
+    /// A looser fit keeps the pool smaller, but a matrix then takes more of the budget.
+    fn loosest_fit(&self, bytes: usize) -> usize {
+        let spare = (self.budget_bytes / SLACK_SHARE).saturating_sub(self.slack.get());
+        (bytes + spare).next_multiple_of(GRAIN_BYTES)
     }
 
     /// Evicts what a new buffer has no room beside, and returns that buffer's capacity.
@@ -165,7 +181,8 @@ impl Pool {
             return Err(self.exhausted(bytes));
         }
         self.last_asked.set(bytes);
-        let capacity = size_class(bytes).min(self.max_buffer_bytes).min(available);
+        let rounded = Some(size_class(bytes)).filter(|&class| class <= self.loosest_fit(bytes));
+        let capacity = rounded.unwrap_or(bytes).min(self.max_buffer_bytes).min(available);
         self.shrink_to((available - capacity).min(self.peak.get().max(CACHE_FLOOR_BYTES)));
         Ok(capacity)
     }
@@ -227,7 +244,7 @@ impl Pool {
 
 /// Rounds up by at most a thirty-second, so that nearly equal sizes share buffers.
 fn size_class(bytes: usize) -> usize {
-    bytes.next_multiple_of((1 << bytes.ilog2() >> 5).max(256))
+    bytes.next_multiple_of((1 << bytes.ilog2() >> 5).max(GRAIN_BYTES))
 }
 
 #[cfg(test)]

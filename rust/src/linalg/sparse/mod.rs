@@ -8,10 +8,9 @@ pub mod triplets;
 use crate::array::arrange::transpose;
 use crate::array::elementwise::{unary, with_number};
 use crate::array::host::Host;
-use crate::array::lasting::Kept;
 use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result};
-use crate::graph::{Array, Held};
+use crate::graph::{Array, Held, Spare};
 use crate::ops::functions::CONJ;
 use crate::ops::operators::MULTIPLY;
 use crate::runtime::Device;
@@ -223,7 +222,7 @@ impl Sparse {
     }
 }
 
-impl Kept for Sparse {
+impl Spare for Sparse {
     fn bytes_alone(&self) -> usize {
         self.stored_bytes()
     }

@@ -1,0 +1,155 @@
+//! Keeps pending work from running the device out of memory.
+//!
+//! A pending value may keep alive sources that Scilab has let go, and computing it takes room before
+//! it frees them. So each value that Scilab holds is promised that room. An allocation that would
+//! break a promise fails with `Error::Crowded`, and the call is tried again after `settle`.
+//! A value that still finds no room is written over a source that only it reads.
+
+use super::Layout;
+use super::evaluate::prepare_below;
+use super::job;
+use super::node::{Array, Edges, WeakArray, next_serial, walk};
+use super::plan::Task;
+use crate::error::{Error, Result};
+use crate::ops::reductions::SUM;
+use crate::profile;
+use crate::runtime::Buffer;
+use rustc_hash::FxHashSet;
+use std::rc::Rc;
+use std::slice::from_ref;
+
+/// A value that takes this many times what it keeps alive, such as a grid, is better left pending.
+const LEAN_RATIO: usize = 16;
+
+/// Computes those of the matrices that keep alive memory that none of them stands for. Returns
+/// whether it computed anything. What fails stays pending, and the error comes when it is needed.
+pub fn settle(matrices: &[Array]) -> bool {
+    let mut open: Vec<_> = matrices.iter().filter(|array| array.is_pending()).collect();
+    // In the program's own order they need no more room than if each had been computed at once.
+    open.sort_by_key(|array| array.promised_at.get());
+    let mut live: FxHashSet<_> = matrices.iter().filter_map(address_of_buffer).collect();
+    let mut progress = false;
+    for array in open {
+        let outcome = profile::because("memory was short", || array.settle(&live));
+        progress |= match outcome {
+            Ok(computed) => computed,
+            Err(Error::OutOfMemory { .. }) => array.free_sources(),
+            Err(_) => false,
+        };
+        live.extend(address_of_buffer(array));
+    }
+    matrices.iter().for_each(|array| array.device.forget_intermediates());
+    progress
+}
+
+fn address_of_buffer(array: &Array) -> Option<*const Buffer> {
+    array.stored().as_ref().map(Rc::as_ptr)
+}
+
+impl Array {
+    /// To be called when Scilab gets it. The promise ends when it is computed or let go.
+    pub fn promise_room(&self) {
+        if self.is_pending()
+            && self.promised_bytes.get() == 0
+            && self.source_bytes.get() >= self.bytes() / LEAN_RATIO
+            && self.source_bytes.get() > 0
+        {
+            self.promised_bytes.set(self.bytes());
+            self.promised_at.set(next_serial());
+            self.device.promise(self.bytes(), self.largest_source_bytes.get());
+        }
+    }
+
+    fn settle(&self, live: &FxHashSet<*const Buffer>) -> Result<bool> {
+        let mut computed = false;
+        while self.is_pending() && prepare_below(self)? {
+            computed = true;
+        }
+        let pinned = walk(from_ref(self), Edges::Inputs)
+            .iter()
+            .filter_map(|node| node.stored())
+            .filter(|buffer| !live.contains(&Rc::as_ptr(buffer)))
+            .map(|buffer| buffer.bytes())
+            .sum::<usize>();
+        if self.is_pending() && pinned > self.bytes() / LEAN_RATIO {
+            return self.buffer().map(|_| true);
+        }
+        Ok(computed)
+    }
+
+    /// Computes, step by step, whatever below it frees more than it takes. Returns whether there was any.
+    fn free_sources(&self) -> bool {
+        let steps: Vec<_> =
+            walk(from_ref(self), Edges::Inputs).iter().map(Self::downgrade).collect();
+        let frees = |step: &Self| step.is_pending() && step.bytes_below_alone() > 0;
+        let pays = |step: &Self| step.bytes_below_alone() >= step.bytes();
+        let chosen = steps.iter().filter_map(WeakArray::upgrade).filter(frees).filter(pays);
+        chosen.filter(|step| step.buffer().is_ok()).count() > 0
+    }
+
+    /// The stored nodes that nothing reaches but through this pending one.
+    fn own_sources(&self) -> Vec<Self> {
+        let nodes = walk(from_ref(self), Edges::Inputs);
+        // The walk itself has a reference to each.
+        let mut references = vec![1; nodes.len()];
+        let mut found = Vec::new();
+        for node in nodes.iter().rev() {
+            // The results of a launch share its references to its arguments.
+            if node.as_launch().is_some()
+                || !(node.is(self) || node.reference_count() == references[node.place()])
+            {
+                continue;
+            }
+            node.for_each_input(|input| references[input.place()] += 1);
+            if node.stored().is_some_and(|buffer| Rc::strong_count(&buffer) == 2) {
+                found.push(node.clone());
+            }
+        }
+        found
+    }
+
+    fn bytes_below_alone(&self) -> usize {
+        self.own_sources().iter().filter_map(|node| node.stored()).map(|own| own.capacity()).sum()
+    }
+
+    /// The memory that goes back if this, its only reference, is dropped.
+    pub fn bytes_held_alone(&self) -> usize {
+        if self.is_unshared() { self.bytes_below_alone() } else { 0 }
+    }
+
+    /// Takes a step towards storing it in the buffer of one of its own sources, as `X = X + 1` allows.
+    /// Gives `shortage` back if no source will do.
+    pub(super) fn store_over_source(&self, shortage: Error) -> Result<()> {
+        let is_alike = |source: &Self| source.len() == self.len() && source.elem() == self.elem();
+        let targets: Vec<_> = self
+            .own_sources()
+            .into_iter()
+            .filter(is_alike)
+            .filter_map(|own| own.stored())
+            .collect();
+        // A write that would read what it overwrites asks for this node, which is then in demand.
+        if targets.is_empty() || self.in_demand.get() {
+            return Err(shortage);
+        } else if self.traits.get().guessed {
+            return if self.elem().is_float() { self.check_guesses() } else { Err(shortage) };
+        }
+        let (elem, places) = (self.elem(), &Layout::strided(0, [(self.len(), 1)]));
+        for target in &targets {
+            match job::run(from_ref(self), Task::Write { target, elem, places }) {
+                Err(Error::OutOfMemory { .. }) => continue,
+                Ok(Some(_)) => self.store(target.clone()),
+                other => drop(other?),
+            }
+            return Ok(());
+        }
+        Err(shortage)
+    }
+
+    /// A wrong guess would cost the source. A sum sees every element, and takes no room.
+    fn check_guesses(&self) -> Result<()> {
+        self.in_demand.set(true);
+        let outcome = self.fold_all(&SUM).buffer();
+        self.in_demand.set(false);
+        outcome.map(drop)
+    }
+}
