@@ -40,9 +40,18 @@ pub enum Error {
     TooLarge { bytes: usize, limit: usize },
     #[error(
         "Out of device memory: {asked} bytes asked, {used} used, {available} available{}.",
-        if available >= asked { ", but the driver refused: other programs may hold the rest" } else { "" }
+        match (available >= asked, is_limited) {
+            (false, _) => "",
+            (true, false) => ", but the driver refused: other programs may hold the rest",
+            (true, true) => ", but the limit on this process's memory (ulimit -v or -d) leaves too little",
+        }
     )]
-    OutOfMemory { asked: usize, used: usize, available: usize },
+    OutOfMemory { asked: usize, used: usize, available: usize, is_limited: bool },
+    #[error(
+        "Out of host memory: the limit on this process's memory (ulimit -v or -d) leaves less than \
+        the {bytes} bytes needed."
+    )]
+    ProcessLimit { bytes: usize },
     #[error("Cannot allocate host memory for the result.")]
     OutOfHostMemory,
     #[error("{0} has no double precision. Use gpuArray(A, \"single\").")]

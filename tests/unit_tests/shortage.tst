@@ -4,3 +4,23 @@
 exec(%gpu_root() + "tests/support.sci", -1);
 
 on_posed_device("plain", "exec(%gpu_root() + ""tests/faults/tight_memory.sce"", -1)", "SCIGPU_MEMORY_LIMIT=1e7");
+
+// prlimit is a command, which may follow the settings. The figures allow for the libraries and stacks
+// of a Scilab and a PoCL with two threads each.
+threads = ["POCL_MAX_PTHREAD_COUNT=2", "POCL_CPU_MAX_CU_COUNT=2", "OPENBLAS_NUM_THREADS=1", "prlimit"];
+for limit = ["--as=2200000000", "--data=1700000000"]
+    on_posed_device("plain", "exec(%gpu_root() + ""tests/faults/process_limit.sce"", -1)", [threads, limit]);
+end
+
+// No room for the driver's threads, whose stacks are as large as the limit on the first one's.
+on_posed_device("plain", "check_error(""gpuArray(1)"", ""ulimit"")", [threads, "--as=2200000000", "--stack=1000000000"]);
+
+// No room for the driver, until the limit is lifted.
+[output, status] = in_new_scilab([
+    "exec(%gpu_root() + ""tests/support.sci"", -1); status = mgetl(""/proc/self/status"");"
+    "kilobytes = msscanf(status(grep(status, ""VmSize"")), ""VmSize: %d"");"
+    "host(msprintf(""prlimit --pid %d --as=%.0f:"", getpid(), 1024 * kilobytes + 1e8));"
+    "check_error(""gpuArray(1)"", ""ulimit"");"
+    "host(msprintf(""prlimit --pid %d --as=unlimited:"", getpid()));"
+    "assert_checkequal(sum(gpuArray([1 2])), 3);"]);
+if status <> 0 then error(output); end

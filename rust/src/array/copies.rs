@@ -6,7 +6,7 @@ use super::host::{Host, host_bytes};
 use super::subscript::Written;
 use crate::elem::Elem;
 use crate::error::Result;
-use crate::runtime::{in_shares, prefault};
+use crate::runtime::{in_shares, prefault, require_host_room};
 use crate::shape::Shape;
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 
@@ -39,6 +39,12 @@ impl Picks {
             &Written::Range { start, step, count } => {
                 position(start + step * (count as f64 - 1.0))?;
                 Some(Self::Even { start: position(start)? as usize, step: step as isize, count })
+            }
+            // A list that grows may take twice its size.
+            Written::Host(list)
+                if require_host_room(2 * list.len() * size_of::<u32>()).is_err() =>
+            {
+                None
             }
             Written::Host(list) if list.elem == Elem::F64 => list
                 .doubles()?

@@ -10,7 +10,9 @@ use crate::elem::{Elem, Scalar};
 use crate::error::Result;
 use crate::graph::{Array, Held};
 use crate::ops::operators::{ADD, MULTIPLY};
-use crate::runtime::{Buffer, Device, copy_past_cache, holds_in_shares, in_shares, prefault};
+use crate::runtime::{
+    Buffer, Device, copy_past_cache, holds_in_shares, in_shares, prefault, require_host_room,
+};
 use crate::shape::Shape;
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use std::rc::Rc;
@@ -229,6 +231,8 @@ pub fn numbers(array: &Array) -> Result<Vec<f64>> {
 pub fn scalars(array: &Array) -> Result<Vec<Scalar>> {
     let array = array.uncast();
     let buffer = array.buffer()?;
+    // The callers go on to make numbers of them.
+    require_host_room(2 * array.len() * size_of::<Scalar>())?;
     let bytes = array.device().download::<u8>(&buffer, 0..array.bytes())?;
     let elem = array.elem();
     Ok(bytes.chunks(elem.bytes()).map(|bytes| Scalar::from_bytes(elem, bytes)).collect())

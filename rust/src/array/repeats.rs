@@ -2,7 +2,7 @@
 //! grid do. Reading one through costs less than sending it, and kernels then read far less.
 
 use super::host::{Host, host_bytes};
-use crate::runtime::holds_in_shares;
+use crate::runtime::{holds_in_shares, require_host_room};
 use bytemuck::cast_slice;
 
 /// Sending a smaller matrix takes about as long as a launch.
@@ -22,6 +22,7 @@ impl Host<'_> {
             .filter(|&axis| self.len() >= LEAST_LEN && self.shape.dim(axis) >= LEAST_COPIES)
             .map(|axis| (axis, self.shape.around(axis)))
             .find(|&(_, [before, len, _])| self.repeats(before, len))?;
+        require_host_room(2 * self.real.len() / len).ok()?;
         // Doubles are aligned for any type.
         let [real, imag] = self.parts().map(|(bytes, size)| {
             let mut slice = vec![0f64; (bytes.len() / len).div_ceil(size_of::<f64>())];

@@ -6,7 +6,7 @@ use super::lasting::recall;
 use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result};
 use crate::graph::{Array, Axis, IndexFacts, Layout, Pick, Spare};
-use crate::runtime::{Device, copying};
+use crate::runtime::{Device, copying, require_host_room};
 use crate::shape::{Dims, MAX_LEN, Shape, strides};
 use smallvec::SmallVec;
 use std::rc::Rc;
@@ -122,6 +122,9 @@ impl Subscript {
     }
 
     fn listed(device: &Rc<Device>, positions: impl Iterator<Item = f64> + Clone) -> Result<Self> {
+        // A list that grows may take twice its size.
+        let most = positions.size_hint().1.unwrap_or(MAX_LEN);
+        require_host_room(most * (2 * size_of::<u32>() + size_of::<bool>()))?;
         // Without an early exit these loops compile to vector instructions.
         let is_valid = |value: f64| (1.0..MAX_LEN as f64).contains(&value);
         let list: Vec<u32> =

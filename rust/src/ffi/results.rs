@@ -83,7 +83,11 @@ impl Sink {
             Output::Fetch(array) if array.len() == 0 => {
                 self.deliver(session, args, &Output::empty())
             }
-            Output::Fetch(array) => download(array, |elem| self.allocate(array.shape(), elem)),
+            Output::Fetch(array) => download(array, |elem| {
+                // The device's caches may lie in the host's memory.
+                let allocate = || self.allocate(array.shape(), elem);
+                allocate().or_else(|_| session.trim().and_then(|()| allocate()))
+            }),
             Output::Scalar(value, elem) => {
                 let HostSpace { real, imag } = self.allocate(&Shape::scalar(), *elem)?;
                 match *value {

@@ -9,7 +9,7 @@ use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result};
 use crate::graph::Array;
 use crate::linalg::sparse::HostSparse;
-use crate::runtime::Device;
+use crate::runtime::{Device, require_host_room};
 use crate::shape::{Dims, Shape};
 use smallvec::{SmallVec, smallvec};
 use std::any::Any;
@@ -207,7 +207,11 @@ impl Call<'_> {
             Some(Value::Gpu { array, .. }) if is_number(array.settled_elem()?) => {
                 host::numbers(array)
             }
-            Some(Value::Host(host)) if is_number(host.elem) => Ok(host.numbers().collect()),
+            Some(Value::Host(host)) if is_number(host.elem) => {
+                // The callers go on to make lists of their own.
+                require_host_room(4 * host.len() * size_of::<f64>())?;
+                Ok(host.numbers().collect())
+            }
             _ => Err(Error::Host),
         }
     }

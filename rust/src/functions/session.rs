@@ -168,7 +168,7 @@ impl Session {
         }
         // A driver may report a shortage late, and then emptying the caches may be all that it takes.
         let mut is_first = true;
-        while let Err(Error::OutOfMemory { .. }) = outcome {
+        while let Err(Error::OutOfMemory { .. } | Error::ProcessLimit { .. }) = outcome {
             self.trim()?;
             if !(self.settle() | std::mem::take(&mut is_first)) {
                 break;

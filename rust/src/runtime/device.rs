@@ -49,7 +49,7 @@ impl Device {
         let queue = Rc::new(Queue::new(&context, &info)?);
         log::info!("opened {} ({}), budget {budget} bytes", info.name, info.driver);
         Ok(Rc::new(Self {
-            pool: Rc::new(Pool::new(budget, info.max_buffer_bytes)),
+            pool: Rc::new(Pool::new(budget, &info)),
             info,
             attachments: RefCell::default(),
             kernels: RefCell::default(),

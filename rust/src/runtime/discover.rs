@@ -144,6 +144,7 @@ pub struct Survey {
 
 impl Survey {
     pub fn take() -> Result<Self> {
+        super::ulimit::prepare_for_drivers()?;
         let platforms = get_platforms().map_err(|error| {
             let cause = if error.0 == DLOPEN_RUNTIME_LOAD_FAILED { NO_LOADER } else { NO_DRIVER };
             Error::NoDevice(cause.into())

@@ -2,7 +2,7 @@
 
 use super::cl::{KernelHandle, Program, Raw, call, create, failure};
 use super::relay::{Command, Launch};
-use super::{Buffer, Device, Image, Mailbox, cache};
+use super::{Buffer, Device, Image, Mailbox, cache, ulimit};
 use crate::error::{Error, Result};
 use crate::{profile, stats};
 use opencl3::error_codes::CL_BUILD_PROGRAM_FAILURE;
@@ -145,12 +145,19 @@ impl Device {
             stats::LAUNCHES.add(1);
             return Ok(());
         }
+        // PoCL may compile at any launch, on its own threads. Scilab must not take that room meanwhile.
+        let is_limited = self.info.is_cpu && ulimit::limit_bytes().is_some();
+        if is_limited || !kernel.has_run.get() {
+            ulimit::require(ulimit::LAUNCH_BYTES)?;
+        }
         enqueue(self.queue.raw(), kernel.handle.0, global, group_size, args)
             .map_err(|error| self.explain(error))?;
         stats::LAUNCHES.add(1);
         kernel.has_run.set(true);
         unused().for_each(|buffer| buffer.was_used.set(true));
-        if global.iter().product::<usize>() >= FLUSH_WORK_ITEMS {
+        if is_limited {
+            self.queue.finish().or_else(|_| self.queue.check_alive())?;
+        } else if global.iter().product::<usize>() >= FLUSH_WORK_ITEMS {
             self.queue.flush().or_else(|_| self.queue.check_alive())?;
         }
         Ok(())
@@ -225,6 +232,8 @@ impl Device {
                 }
                 other => other?,
             }
+            let want_binary = want_binary
+                && ulimit::require(ulimit::BINARY_BYTES + ulimit::COMPILE_BYTES).is_ok();
             let binaries = want_binary.then(|| get_program_info(program, CL_PROGRAM_BINARIES).ok());
             let binaries = binaries.flatten().map(Vec::<Vec<u8>>::from).unwrap_or_default();
             Ok(binaries.into_iter().next().unwrap_or_default())
@@ -261,6 +270,7 @@ pub(super) fn enqueue(
 
 /// Runs something that may compile on a thread with a stack deep enough for it.
 pub(super) fn on_compiler_stack<T: Send>(compile: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    ulimit::require(ulimit::COMPILE_BYTES)?;
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(COMPILER_STACK_BYTES);
         let running = thread.spawn_scoped(scope, compile).map_err(|_| Error::OutOfHostMemory)?;

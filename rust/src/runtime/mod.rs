@@ -25,6 +25,7 @@ mod relay;
 mod signature;
 mod threads;
 mod transfer;
+mod ulimit;
 /// cbindgen:ignore
 pub mod vkfft;
 
@@ -44,3 +45,4 @@ pub use queue::IS_INTERRUPTED;
 pub use signature::{Parameter, Passing};
 pub use threads::{holds_in_shares, in_shares};
 pub use transfer::copying;
+pub use ulimit::require_host_room;

@@ -5,6 +5,7 @@
 
 use super::cl::{Context, Mem, Raw, call, create};
 use super::queue::Queue;
+use super::{DeviceInfo, ulimit};
 use crate::error::{Error, Result};
 use opencl3::error_codes::{
     CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_HOST_MEMORY, CL_OUT_OF_RESOURCES,
@@ -19,6 +20,8 @@ use std::rc::Rc;
 const CACHE_FLOOR_BYTES: usize = 256 << 20;
 /// Buffers in use may together be larger than was asked by this fraction of the budget.
 const SLACK_SHARE: usize = 64;
+/// Scilab cannot have the pool emptied, so under a limit on the process the pool keeps this fraction of it.
+const IDLE_SHARE: usize = 16;
 const GRAIN_BYTES: usize = 256;
 
 /// Device memory. An empty buffer has no OpenCL object, since OpenCL allows none of size 0.
@@ -73,6 +76,9 @@ type Idle = (Mem, bool);
 pub(super) struct Pool {
     pub budget_bytes: usize,
     max_buffer_bytes: usize,
+    is_on_host: bool,
+    /// As it stood when the device started.
+    process_limit_bytes: Option<usize>,
     /// Keyed by capacity, then by age: the newest comes first, as it may still be in the cache.
     idle: RefCell<BTreeMap<(usize, u64), Idle>>,
     countdown: Cell<u64>,
@@ -86,10 +92,12 @@ pub(super) struct Pool {
 }
 
 impl Pool {
-    pub fn new(budget_bytes: usize, max_buffer_bytes: usize) -> Self {
+    pub fn new(budget_bytes: usize, info: &DeviceInfo) -> Self {
         Self {
             budget_bytes,
-            max_buffer_bytes,
+            max_buffer_bytes: info.max_buffer_bytes,
+            is_on_host: info.unified_memory,
+            process_limit_bytes: ulimit::limit_bytes(),
             idle: RefCell::default(),
             countdown: Cell::new(u64::MAX),
             used: Cell::new(0),
@@ -110,7 +118,10 @@ impl Pool {
     }
 
     pub fn has_room(&self, bytes: usize) -> bool {
+        let beyond_idle = || bytes.saturating_sub(self.cached.get());
         bytes <= self.budget_bytes - self.used.get()
+            && (self.process_limit_bytes.is_none()
+                || ulimit::allows_buffer(beyond_idle(), self.is_on_host))
     }
 
     /// Some drivers create a buffer above their own limit and then hang on it.
@@ -184,6 +195,9 @@ impl Pool {
         let rounded = Some(size_class(bytes)).filter(|&class| class <= self.loosest_fit(bytes));
         let capacity = rounded.unwrap_or(bytes).min(self.max_buffer_bytes).min(available);
         self.shrink_to((available - capacity).min(self.peak.get().max(CACHE_FLOOR_BYTES)));
+        if !ulimit::allows_buffer(capacity, self.is_on_host) {
+            return Err(self.exhausted(bytes));
+        }
         Ok(capacity)
     }
 
@@ -217,6 +231,9 @@ impl Pool {
         self.cached.set(self.cached.get() + capacity);
         self.countdown.set(self.countdown.get() - 1);
         self.idle.borrow_mut().insert((capacity, self.countdown.get()), mem);
+        if let Some(limit) = self.process_limit_bytes.filter(|_| self.is_on_host) {
+            self.shrink_to(limit / IDLE_SHARE);
+        }
     }
 
     /// Releases the oldest idle buffers until no more than `bytes` are cached.
@@ -238,7 +255,7 @@ impl Pool {
     pub fn exhausted(&self, asked: usize) -> Error {
         let used = self.used.get();
         let available = self.budget_bytes - used;
-        Error::OutOfMemory { asked, used, available }
+        Error::OutOfMemory { asked, used, available, is_limited: ulimit::limit_bytes().is_some() }
     }
 }
 

@@ -8,7 +8,7 @@
 use super::cl::{Event, Mem, Raw, call, create};
 use super::queue::Queue;
 use super::relay::Command;
-use super::{Buffer, Device};
+use super::{Buffer, Device, require_host_room};
 use crate::error::Result;
 use crate::{profile, stats};
 use opencl3::memory::{
@@ -263,6 +263,7 @@ impl Device {
         buffer: &Buffer,
         elements: Range<usize>,
     ) -> Result<Vec<T>> {
+        require_host_room(elements.len() * size_of::<T>())?;
         let mut values = vec![T::zeroed(); elements.len()];
         let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut values);
         let range = elements.start * size_of::<T>()..elements.end * size_of::<T>();

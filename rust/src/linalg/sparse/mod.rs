@@ -13,7 +13,7 @@ use crate::error::{Error, Result};
 use crate::graph::{Array, Held, Spare};
 use crate::ops::functions::CONJ;
 use crate::ops::operators::MULTIPLY;
-use crate::runtime::Device;
+use crate::runtime::{Device, require_host_room};
 use crate::shape::Shape;
 use pattern::Pattern;
 use rows::Rows;
@@ -54,7 +54,7 @@ pub struct Sparse {
 
 impl Sparse {
     pub fn upload(host: &HostSparse, device: &Rc<Device>, single: bool) -> Result<Self> {
-        let pattern = Pattern::new(host.shape.rows(), host.places);
+        let pattern = Pattern::new(host.shape.rows(), host.places)?;
         Ok(Self::new(Rows::new(host.shape.clone(), &pattern, host.values.upload(device, single)?)?))
     }
 
@@ -139,6 +139,8 @@ impl Sparse {
     /// The one-based rows of the entries followed by their columns, and their values.
     pub fn entries(&self) -> Result<(Vec<f64>, Array)> {
         let pattern = self.rows()?.pattern()?;
+        // Two numbers for each entry, in a list that grows.
+        require_host_room(4 * pattern.columns.len() * size_of::<f64>())?;
         let places = pattern.row_of_each().chain(pattern.columns.iter().copied());
         let mut places: Vec<_> = places.map(|place| f64::from(place + 1)).collect();
         if self.transposed {

@@ -1,5 +1,8 @@
 //! Where the entries of a sparse matrix lie, and how they are shared out among work-groups.
 
+use crate::error::Result;
+use crate::runtime::require_host_room;
+
 /// The terms that one work-item may add up while its neighbours wait.
 const MAX_SERIAL_LEN: usize = 48;
 
@@ -20,11 +23,12 @@ pub(super) struct Batches {
 
 impl Pattern {
     /// From each entry's one-based row and column, in the order of the rows.
-    pub fn new(rows: usize, [row_of, column_of]: [&[u32]; 2]) -> Self {
+    pub fn new(rows: usize, [row_of, column_of]: [&[u32]; 2]) -> Result<Self> {
+        require_host_room((rows + column_of.len()) * size_of::<u32>())?;
         let mut starts = vec![0; rows + 1];
         row_of.chunk_by(u32::eq).for_each(|run| starts[run[0] as usize] = run.len() as u32);
         (0..rows).for_each(|row| starts[row + 1] += starts[row]);
-        Self { starts, columns: column_of.iter().map(|column| column - 1).collect() }
+        Ok(Self { starts, columns: column_of.iter().map(|column| column - 1).collect() })
     }
 
     pub fn row_of_each(&self) -> impl Iterator<Item = u32> {

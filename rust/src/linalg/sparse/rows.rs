@@ -71,7 +71,7 @@ impl Rows {
     pub fn from_ordered(triplets: Triplets) -> Result<Self> {
         let Triplets { shape, places: [rows, columns], values } = triplets;
         if values.len() == 0 {
-            let pattern = Pattern::new(shape.rows(), [&[]; 2]);
+            let pattern = Pattern::new(shape.rows(), [&[]; 2])?;
             return Self::new(shape, &pattern, values);
         }
         evaluate_all(&[rows.clone(), columns.clone(), values.clone()])?;
