@@ -24,3 +24,14 @@ on_posed_device("plain", "check_error(""gpuArray(1)"", ""ulimit"")", [threads, "
     "host(msprintf(""prlimit --pid %d --as=unlimited:"", getpid()));"
     "assert_checkequal(sum(gpuArray([1 2])), 3);"]);
 if status <> 0 then error(output); end
+
+// gpuFree gives what sciGPGPU's gave, and only if asked.
+[a, b, c] = (gpuArray(1:3), gpuArray(4:6), gpuArray(7:9));
+a = gpuFree(a);
+assert_checkequal([a, gpuStats().matrices], [0, 2]);
+check_error("[a, b] = gpuFree(b)", "Wrong number of output arguments: 1 expected");
+assert_checkequal(gpuGet(b), 4:6);
+[b, c] = gpuFree(b, c);
+assert_checkequal([b, c, gpuFree(a), gpuStats().matrices], [0, 0, 0, 0]);
+output = in_new_scilab(["warning(""off""); d = gpuArray(1:3); 1 + 6;"; "mode(0)"; "gpuFree(d)"; "mprintf(""%d\n"", ans);"]);
+assert_checkequal(output(stripblanks(output) <> ""), "7");

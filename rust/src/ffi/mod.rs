@@ -120,7 +120,7 @@ pub unsafe extern "C" fn scigpu_call(
             // SAFETY: likewise; the values do not outlive this call.
             values.push(unsafe { argument.value(session, function) }?);
         }
-        let results = session.run(function, &values, outputs.max(1))?;
+        let results = session.run(function, &values, outputs.max(function.sets_ans.into()))?;
         let delivered =
             results.iter().try_for_each(|result| sink.deliver(session, &values, result));
         delivered.map_err(|error| session.explain(error, &values))

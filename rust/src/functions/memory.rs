@@ -23,7 +23,7 @@ pub fn rows() -> Vec<Function> {
         Function::own("gpuAdd", 2..=2, gpu_add),
         Function::own("gpuZeros", 1..=MANY, |call| filled(call, Scalar::ZERO)),
         Function::own("gpuOnes", 1..=MANY, |call| filled(call, Scalar::ONE)),
-        Function::own("gpuFree", 1..=MANY, gpu_free),
+        Function { sets_ans: false, ..Function::own("gpuFree", 1..=MANY, gpu_free).outputs(MANY) },
         Function::own("gpuSync", 0..=MANY, gpu_sync),
         Function::own("gpuStats", 0..=0, gpu_stats),
         Function::own("gpuTrim", 0..=0, gpu_trim),
@@ -93,8 +93,11 @@ fn filled(call: &mut Call, value: Scalar) -> Result<Outputs> {
 }
 
 /// Pending results that read a freed matrix are computed, so that its memory does go back. One
-/// that cannot be computed now stays pending, and right.
+/// that cannot be computed now stays pending, and right. Each result is the 0 that sciGPGPU gave.
 fn gpu_free(call: &mut Call) -> Result<Outputs> {
+    if call.outputs > call.args.len() {
+        return Err(Error::OutputCount(call.args.len()));
+    }
     for id in call.session.arguments.clone() {
         call.session.release(id);
     }
@@ -105,7 +108,7 @@ fn gpu_free(call: &mut Call) -> Result<Outputs> {
             return Err(Error::Crowded);
         }
     }
-    Ok(Outputs::new())
+    Ok((0..call.outputs).map(|_| Output::number(0.0)).collect())
 }
 
 fn gpu_sync(call: &mut Call) -> Result<Outputs> {

@@ -76,6 +76,8 @@ pub struct Function {
     pub code: &'static str,
     pub inputs: RangeInclusive<usize>,
     pub max_outputs: usize,
+    /// Whether a call that asks for no result still gives one, for `ans`.
+    pub sets_ans: bool,
     pub run: Run,
     /// For `elementwise`'s rows, which share their `run`.
     pub op: Option<&'static Op>,
@@ -89,7 +91,17 @@ const MANY: usize = usize::MAX;
 
 impl Function {
     const fn new(role: Role, name: &'static str, inputs: RangeInclusive<usize>, run: Run) -> Self {
-        Self { name, role, code: "", inputs, max_outputs: 1, run, op: None, note: "" }
+        Self {
+            name,
+            role,
+            code: "",
+            inputs,
+            max_outputs: 1,
+            sets_ans: true,
+            run,
+            op: None,
+            note: "",
+        }
     }
 
     const fn own(name: &'static str, inputs: RangeInclusive<usize>, run: Run) -> Self {
