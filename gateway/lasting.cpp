@@ -1,8 +1,10 @@
 #include "lasting.hpp"
 
 #include <algorithm>
+#include <string_view>
 #include <vector>
 
+#include "configvariable.hxx"
 #include "containers.hpp"
 #include "value.hpp"
 
@@ -13,6 +15,10 @@ namespace {
 constexpr size_t MIN_LEN = 4096;
 constexpr size_t MAX_ENTRIES = 32;
 constexpr unsigned MIN_PATIENCE = 2, MAX_PATIENCE = 256;
+// These make new arguments for each call of a macro. Others refill them: `spCompJacobian` does, and
+// `cvode` and `ida` vary the user's own `sensPar`.
+constexpr std::wstring_view SAFE_CALLERS[] = {L"exec",  L"execstr", L"ode",   L"odedc", L"impl",  L"dassl", L"dasrt",  L"daskr",    L"bvode",
+                                              L"intg",  L"int2d",   L"int3d", L"feval", L"schur", L"optim", L"fsolve", L"lsqrsolve"};
 
 struct Sighting {
     // Only an address, until it has a stamp.
@@ -43,10 +49,22 @@ void forget_if(Test is_over) {
     sightings.erase(std::remove_if(sightings.begin(), sightings.end(), goes), sightings.end());
 }
 
+bool is_ours(types::Callable* function) { return function->getModule() == L"scigpu"; }
+
+// Whether the running macro was called by compiled code that may change a matrix between two calls.
+bool is_in_unsafe_callback() {
+    const auto is_unsafe = [](const auto& caller, const auto& called) {
+        return caller.call && called.call && caller.call->isFunction() && !called.call->isFunction() && !is_ours(caller.call) &&
+               !std::count(std::begin(SAFE_CALLERS), std::end(SAFE_CALLERS), caller.call->getName());
+    };
+    const auto& stack = ConfigVariable::getWhere();
+    return std::adjacent_find(stack.begin(), stack.end(), is_unsafe) != stack.end();
+}
+
 }  // namespace
 
 uint64_t stamp(types::InternalType* matrix, size_t len) {
-    if (len < MIN_LEN || !GpuValue::any_alive()) return 0;
+    if (len < MIN_LEN || !GpuValue::any_alive() || is_in_unsafe_callback()) return 0;
     const auto is_it = [&](const Sighting& each) { return each.matrix == matrix && each.len == len; };
     if (const auto known = std::find_if(sightings.begin(), sightings.end(), is_it); known != sightings.end()) {
         std::rotate(known, known + 1, sightings.end());
@@ -76,6 +94,17 @@ void forget_results(const types::typed_list& results) {
         const auto holds_it = [&](types::InternalType* result) { return may_hold(result, each.matrix); };
         return each.stamp != 0 && std::any_of(results.begin(), results.end(), holds_it);
     });
+}
+
+bool may_write(types::Callable* function) {
+    static const auto& modules = *new std::list<std::wstring>(ConfigVariable::getModuleList());
+    const bool is_scilabs = std::count(modules.begin(), modules.end(), function->getModule()) > 0;
+    return function->isFunction() && !is_ours(function) && (!is_scilabs || function->getName() == L"call" || function->getName() == L"fort");
+}
+
+void forget_arguments(const types::typed_list& arguments, const types::optional_list& named) {
+    forget_results(arguments);
+    for (const auto& argument : named) forget_results({argument.second});
 }
 
 void forget_all() {

@@ -1,11 +1,12 @@
 // Large regular matrices that a loop gives the core again and again, as operands or indices. Holding
 // one as a variable would makes Scilab copy it before any change, so the core can keep what it made of it.
+// Only compiled code writes into a matrix that is held, so a matrix is not kept while such code has it.
 #pragma once
 
 #include <cstdint>
 #include <memory>
 
-#include "internal.hxx"
+#include "callable.hxx"
 
 namespace gateway::lasting {
 
@@ -23,6 +24,10 @@ std::shared_ptr<Entries>& latest_entries();
 void forget_dropped();
 // The interpreter holds no reference to a result on its way, which would so pass for dropped.
 void forget_results(const types::typed_list& results);
+// Whether a built-in function may write into its arguments, as the user's own compiled code may.
+bool may_write(types::Callable* function);
+// To be called before such a function runs.
+void forget_arguments(const types::typed_list& arguments, const types::optional_list& named);
 void forget_all();
 
 }  // namespace gateway::lasting
