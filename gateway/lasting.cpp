@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <string_view>
+#include <unordered_set>
 #include <vector>
 
 #include "configvariable.hxx"
@@ -49,12 +50,24 @@ void forget_if(Test is_over) {
     sightings.erase(std::remove_if(sightings.begin(), sightings.end(), goes), sightings.end());
 }
 
-bool is_ours(types::Callable* function) { return function->getModule() == L"scigpu"; }
+bool holds_any() {
+    return std::any_of(sightings.begin(), sightings.end(), [](const Sighting& each) { return each.stamp != 0; });
+}
+
+// Scilab's own functions copy what they change, but the user's compiled code gets the matrix itself.
+bool may_write(types::Callable* function) {
+    static const auto& modules = *[] {
+        const auto listed = ConfigVariable::getModuleList();
+        return new std::unordered_set<std::wstring>(listed.begin(), listed.end());
+    }();
+    const std::wstring_view name = function->getName();
+    return !modules.count(function->getModule()) || name == L"call" || name == L"fort";
+}
 
 // Whether the running macro was called by compiled code that may change a matrix between two calls.
 bool is_in_unsafe_callback() {
     const auto is_unsafe = [](const auto& caller, const auto& called) {
-        return caller.call && called.call && caller.call->isFunction() && !called.call->isFunction() && !is_ours(caller.call) &&
+        return caller.call && called.call && caller.call->isFunction() && !called.call->isFunction() && caller.call->getModule() != L"scigpu" &&
                !std::count(std::begin(SAFE_CALLERS), std::end(SAFE_CALLERS), caller.call->getName());
     };
     const auto& stack = ConfigVariable::getWhere();
@@ -88,7 +101,7 @@ void forget_dropped() {
 }
 
 void forget_results(const types::typed_list& results) {
-    if (std::none_of(sightings.begin(), sightings.end(), [](const Sighting& each) { return each.stamp != 0; })) return;
+    if (!holds_any()) return;
     const Borrowed borrowed(results);
     forget_if([&](const Sighting& each) {
         const auto holds_it = [&](types::InternalType* result) { return may_hold(result, each.matrix); };
@@ -96,13 +109,8 @@ void forget_results(const types::typed_list& results) {
     });
 }
 
-bool may_write(types::Callable* function) {
-    static const auto& modules = *new std::list<std::wstring>(ConfigVariable::getModuleList());
-    const bool is_scilabs = std::count(modules.begin(), modules.end(), function->getModule()) > 0;
-    return function->isFunction() && !is_ours(function) && (!is_scilabs || function->getName() == L"call" || function->getName() == L"fort");
-}
-
-void forget_arguments(const types::typed_list& arguments, const types::optional_list& named) {
+void lend(types::Callable* function, const types::typed_list& arguments, const types::optional_list& named) {
+    if (!holds_any() || !may_write(function)) return;
     forget_results(arguments);
     for (const auto& argument : named) forget_results({argument.second});
 }

@@ -24,10 +24,8 @@ std::shared_ptr<Entries>& latest_entries();
 void forget_dropped();
 // The interpreter holds no reference to a result on its way, which would so pass for dropped.
 void forget_results(const types::typed_list& results);
-// Whether a built-in function may write into its arguments, as the user's own compiled code may.
-bool may_write(types::Callable* function);
-// To be called before such a function runs.
-void forget_arguments(const types::typed_list& arguments, const types::optional_list& named);
+// To be called before a built-in function runs. Lets go of the arguments that it may write into.
+void lend(types::Callable* function, const types::typed_list& arguments, const types::optional_list& named);
 void forget_all();
 
 }  // namespace gateway::lasting

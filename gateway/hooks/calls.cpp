@@ -23,6 +23,7 @@ struct Builtins {
 
     static ReturnValue run(Callable* function, typed_list& in, optional_list& named, int outputs, typed_list& out) {
         const Setting running(running_builtin, function);
+        lasting::lend(function, in, named);
         return scilabs(function, in, named, outputs, out);
     }
 
