@@ -4,6 +4,7 @@
 //! that one's operands in the same way, the first one's kernel computes both. A result is known again
 //! by its operand's fingerprint, so one that is not asked for after all costs only its time.
 
+use super::fingerprint::Fingerprint;
 use super::fold::Fold;
 use super::layout::Layout;
 use super::node::{Array, Edges, Expr, Inputs, WeakArray, walk};
@@ -61,7 +62,7 @@ struct Leader {
 struct Follower {
     recipe: Rc<Recipe>,
     /// Its fingerprint and length.
-    operand: (u64, usize),
+    operand: (Fingerprint, usize),
     fold: Array,
 }
 

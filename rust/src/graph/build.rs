@@ -29,7 +29,7 @@ impl Array {
             return Self::pending(device, shape, expr);
         }
         let (scalars, fingerprint) = (device.attachment::<Scalars>(), expr.fingerprint(&[]));
-        let mut slot = scalars.0[fingerprint as usize % SHARED_SCALARS].borrow_mut();
+        let mut slot = scalars.0[fingerprint.slot(SHARED_SCALARS)].borrow_mut();
         let is_same = |known: &Self| known.fingerprint == fingerprint && known.is_pending();
         slot.as_ref().and_then(WeakArray::upgrade).filter(is_same).unwrap_or_else(|| {
             let made = Self::pending(device, shape, expr);

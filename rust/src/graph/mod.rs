@@ -10,6 +10,7 @@ mod build;
 mod columns;
 mod describe;
 mod evaluate;
+mod fingerprint;
 mod fold;
 mod forecast;
 mod formula;

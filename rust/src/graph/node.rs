@@ -1,5 +1,6 @@
 //! The nodes of the graph, and walks over it.
 
+use super::fingerprint::{Fingerprint, Fingerprinter};
 use super::fold::Fold;
 use super::forecast::Site;
 use super::formula::Formula;
@@ -14,7 +15,7 @@ use crate::shape::{Dims, Shape};
 use smallvec::SmallVec;
 use std::any::Any;
 use std::cell::{Cell, OnceCell, Ref, RefCell};
-use std::hash::{BuildHasher, Hash, Hasher};
+use std::hash::Hash;
 use std::rc::{Rc, Weak};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -78,7 +79,7 @@ pub struct Node {
     pub(super) traits: Cell<Traits>,
     pub(super) guess: Cell<Guess>,
     /// Nodes built by the same operations from the same data have the same fingerprint.
-    pub(super) fingerprint: u64,
+    pub(super) fingerprint: Fingerprint,
     users: RefCell<SmallVec<[Weak<Node>; 2]>>,
     /// The Scilab variables and temporaries that hold it.
     pub(super) holders: Cell<u32>,
@@ -168,8 +169,8 @@ impl Expr {
         }
     }
 
-    pub(super) fn fingerprint(&self, inputs: &[Array]) -> u64 {
-        let mut hash = foldhash::quality::FixedState::default().build_hasher();
+    pub(super) fn fingerprint(&self, inputs: &[Array]) -> Fingerprint {
+        let mut hash = Fingerprinter::new();
         std::mem::discriminant(self).hash(&mut hash);
         match self {
             Self::Const(value, elem) => (value, elem).hash(&mut hash),
@@ -183,7 +184,7 @@ impl Expr {
             }
         }
         inputs.iter().for_each(|input| (input.fingerprint, input.len()).hash(&mut hash));
-        hash.finish()
+        hash.fingerprint()
     }
 }
 
@@ -202,7 +203,7 @@ impl Array {
         shape: Shape,
         state: State,
         traits: Traits,
-        fingerprint: u64,
+        fingerprint: Fingerprint,
     ) -> Self {
         Self(Rc::new(Node {
             device: device.clone(),
@@ -241,7 +242,8 @@ impl Array {
         elem: Elem,
         buffer: impl Into<Rc<Buffer>>,
     ) -> Self {
-        let array = Self::new(device, shape, State::Spent, Traits::certain(elem), next_serial());
+        let fingerprint = Fingerprint::unique();
+        let array = Self::new(device, shape, State::Spent, Traits::certain(elem), fingerprint);
         array.store(buffer.into());
         array
     }
