@@ -39,7 +39,7 @@ function text = g_index(extent, count)
     step = g_upto(max(1, floor((extent - 1) / max(1, count - 1))));
     first = g_upto(max(1, extent - step * (count - 1)));
     last = first + step * (count - 1);
-    listed = sci2exp(grand(1, count, "uin", 1, extent));
+    listed = sci2exp(grand(1, min(count, 40), "uin", 1, extent));
     if count > 40 then listed = msprintf("1 + modulo((1:%d)*%d, %d)", count, g_upto(50), extent); end
     choices = [listed, "P(" + listed + ")"];
     if count <= extent then
@@ -112,6 +112,7 @@ function text = g_expression(shape, depth)
     case 7 then
         axis = find([shape, 1] == 1, 1);
         other(axis) = g_pick([2 3 17 40]);
+        if prod(shape) > 4000 then other(axis) = 2; end
         operand = g_expression(other, depth);
         choices = ["sum", "sum", "or"] + "(" + operand + ", " + string(axis) + ")";
         if axis < 3 then choices = [choices, "max(" + operand + ", " + ["""r""", """c"""](axis) + ")"]; end
@@ -131,8 +132,9 @@ function text = g_statement()
     name = g_pick(g_names);
     dims = size(evstr(name));
     kind = g_upto(19);
-    // Scilab adds no row to a hypermatrix through two indices, and garbles a 1x1xN one.
-    if prod(dims) == 0 | (kind == 7 & length(dims) > 2) then kind = 1; end
+    // Scilab adds no row to a hypermatrix through two indices, and garbles a 1x1xN one. It would take
+    // long over many rounds of a large matrix.
+    if prod(dims) == 0 | (kind == 14 & prod(dims) > 1e5) | (kind == 7 & length(dims) > 2) then kind = 1; end
     extents = g_extents(name, g_pick([1, 2, length(dims), length(dims)]));
     counts = max(1, ceil(extents .* grand(extents, "def") .^ g_pick([0.3, 2])));
     select kind
@@ -186,12 +188,49 @@ function text = g_statement()
     end
 endfunction
 
+// The paths that only large matrices take, each with a size just beyond the least that takes it.
+g_paths = struct("kept", [70 59], "thin", [8193 3], "repeats", [255 129], "patch", [259 254], "stencil", [259 261], ..
+    "early", [1025 512], "peek", [1023 1026]);
+
+// A statement that takes one of those paths.
+function text = g_large_statement(path)
+    shape = g_paths(path);
+    [m, n] = (shape(1), shape(2));
+    whole = "P(min(real(double(" + g_expression(shape, 1) + ")), 9))";
+    select path
+    case "kept" then
+        text = "h = " + g_data(shape, g_pick(g_kinds)) + msprintf("; o = 1 + modulo((1:%d)*%d, %d)", m * n, 1 + g_upto(50), m * n) ..
+            + "; w = " + whole + "; for k = 1:9, w = modulo(floor(real(double(matrix(w(o), size(w)) + h))), 9); " ..
+            + msprintf("if k == %d then h(%d) = h(2); o(%d) = 1; end; end", g_upto(9), g_upto(m * n), g_upto(m * n));
+    case "thin" then
+        text = "w = " + whole + " * " + g_data([n, 1 + g_upto(8)], "") + "; e = [e, matrix(w'' * (" + whole + " > 0), 1, -1)]";
+    case "repeats" then
+        copies = g_pick(["[1, " + string(n) + "]", "[" + string(m) + ", 1]"]);
+        text = "h = repmat(" + g_data(shape ./ evstr(copies), "half") + ", " + copies + ")" ..
+            + g_pick(["", "", msprintf("; h(%d) = 9", g_upto(m * n))]) + "; w = " + whole + " - h";
+    case "patch" then
+        counts = [g_upto(9), g_upto(n)];
+        text = "w = repmat(P(" + g_data([m, 1], "half") + "), 1, " + string(n) + ") + 1; " ..
+            + msprintf("w(%d + (1:%d), $ - %d:$) = ", g_upto(m - 9), counts(1), counts(2) - 1) + g_expression(counts, 1);
+    case "stencil" then
+        text = "w = " + whole + "; for k = 1:2, " + g_pick(["w = circshift(w, 1) - circshift(w, [0, -1]) + w / 2"
+            "w(2:$-1, 2:$-1) = w(1:$-2, 2:$-1) + w(3:$, 2:$-1) - w(2:$-1, 3:$)"; "w = conv2(w, [0 1 0; 1 -2 1; 0 -1 0], ""same"")"]) + "; end";
+    case "early" then
+        text = "v = " + whole + "; gpuSync(v); w = zeros(P(ones(" + string(m) + ", 3))); " ..
+            + "for k = 1:3, w(:, k) = sum(v - k, 2); end; w = modulo(w, 64)";
+    case "peek" then
+        text = "w = " + whole + " + 1; e = [e, w(" + string(g_upto(m * n)) + ")]";
+    end
+    text = text + "; " + g_pick(g_names) + " = w";
+endfunction
+
 function exact = g_is_exact(x)
     x = [real(double(x(:))); imag(double(x(:)))];
     exact = and(abs(x) < 2000 & x * 64 == round(x * 64));
 endfunction
 
-function g_program = random_program(g_seed)
+// `g_path` is "" for a program of small matrices. Otherwise its statements take that path in turn with others.
+function g_program = random_program(g_seed, g_path)
     grand("setgen", "mt");
     grand("setsd", g_seed);
     P = t_identity;
@@ -202,12 +241,16 @@ function g_program = random_program(g_seed)
     g_program = "e = []";
     for g_name = g_names
         if g_upto(3) == 1 then g_shared = g_shape(); end
-        g_program = g_program + "; " + g_name + " = P(" + g_data(g_shared, g_pick(g_kinds)) + ")";
+        if g_path <> "" & g_name == "d" then g_shared = g_paths(g_path); end
+        g_text = g_data(g_shared, g_pick(g_kinds));
+        // A negative number wraps to a large one, with which no statement would count as exact.
+        if ~g_is_exact(evstr(g_text)) then g_text = g_integer + "(abs(" + g_data(g_shared, "") + "))"; end
+        g_program = g_program + "; " + g_name + " = P(" + g_text + ")";
     end
     execstr(g_program + ";");
     for g_round = 1:6
         g_before = list(a, b, c, d, e);
-        g_text = g_statement();
+        if g_path <> "" & modulo(g_round, 3) == 1 then g_text = g_large_statement(g_path); else g_text = g_statement(); end
         if execstr(g_text + ";", "errcatch") == 0 && g_is_exact(a) && g_is_exact(b) && g_is_exact(c) && g_is_exact(d) then
             g_program = g_program + "; " + g_text;
         else
@@ -217,12 +260,15 @@ function g_program = random_program(g_seed)
     g_program = g_program + "; r = list(a, b, c, d, e)";
 endfunction
 
-function check_random_programs(g_seeds)
+// If `g_are_large`, any seven seeds in a row take all the paths.
+function check_random_programs(g_seeds, g_are_large)
     g_warnings = warning("query");
     warning("off");
     g_programs = [];
     for g_seed = g_seeds
-        g_programs($+1) = "seed = " + string(g_seed) + "; " + random_program(g_seed);
+        g_path = "";
+        if g_are_large then g_path = fieldnames(g_paths)(1 + modulo(g_seed, 7)); end
+        g_programs($+1) = "seed = " + string(g_seed) + "; " + random_program(g_seed, g_path);
     end
     warning(g_warnings);
     check_anywhere(g_programs);
