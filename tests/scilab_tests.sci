@@ -1,5 +1,5 @@
 // Runs Scilab's own tests with GPU matrices. The named functions are hidden behind macros that
-// upload each matrix of doubles among the arguments, and fetch the results.
+// upload each matrix of doubles among the arguments, and fetch the results. It needs support.sci.
 
 function results = t_through_gpu(t_function, t_arguments, t_count)
     global t_device_calls
@@ -38,27 +38,27 @@ function t_failure = t_verdict_on_gpu(t_file, t_names)
     t_failure = t_verdict(t_file);
 endfunction
 
-// Each of the tests that passes in plain Scilab must pass on GPU matrices too, and the device must
-// have answered some call. For example: check_scilab_tests("fftw", ["fftw_part1" "bug_5081"], "fft")
+// Each test must pass in plain Scilab and on GPU matrices, and the device must have answered some call.
+// One that a version of Scilab fails by itself is marked as a refused line is, and must fail alike on both.
+// For example: check_scilab_tests("fftw", ["fftw_part1" "bug_5081"], "fft")
 function check_scilab_tests(t_module, t_tests, t_names)
     global t_device_calls
     t_device_calls = 0;
     t_failures = [];
-    for t_test = t_tests(:)'
+    for t_marked = t_tests(:)'
+        [t_test, t_fails] = t_unmark(t_marked);
         t_files = SCI + "/modules/" + t_module + "/tests/" + ["unit_tests/" "nonreg_tests/"] + t_test + ".tst";
         t_file = t_files(isfile(t_files));
         if t_file == [] then error("Scilab''s test " + t_test + " is not installed."); end
         t_plain = t_verdict(t_file(1));
         t_gpu = t_verdict_on_gpu(t_file(1), t_names);
-        if (t_plain == "") <> (t_gpu == "") then
+        if (t_plain <> "") <> t_fails | t_gpu <> t_plain then
             t_failures = [t_failures; t_test; "    plain: " + t_plain; "    GPU: " + t_gpu];
-        elseif t_plain <> "" then
-            mprintf("%s fails in plain Scilab too: %s\n", t_test, t_plain);
         end
     end
     if t_failures <> [] then
         mprintf("%s\n", t_failures);
-        error("Some of Scilab''s tests give another verdict on GPU matrices.");
+        error("Some of Scilab''s tests do not give the verdict that they should.");
     end
     if t_device_calls == 0 then error("No call in these tests ran on the device."); end
 endfunction

@@ -10,10 +10,23 @@ function G = t_single(A)
     if type(A) == 1 then G = gpuArray(A, "single"); else G = gpuArray(A); end
 endfunction
 
-function [r, t_failure] = t_run(t_line, P)
-    r = [];
-    t_failure = "";
-    if execstr(t_line + ";", "errcatch") <> 0 then t_failure = strcat(lasterror(), " "); end
+function [t_result, t_failure] = t_run(t_line, P)
+    [t_result, t_failure] = ([], "");
+    if execstr(t_line + ";", "errcatch") <> 0 then
+        t_failure = strcat(lasterror(), " ");
+    elseif exists("r", "local") then
+        t_result = r;
+    else
+        t_failure = "The line does not set r.";
+    end
+endfunction
+
+// Whether plain Scilab's failure is the fault of the line's text rather than of its values.
+// Some of Scilab's macros miss a variable of their own when an argument is left out.
+function mistyped = t_is_mistyped(line, failure)
+    [first, last, whole, name] = regexp(failure, "/Undefined variable: *([%\w]+)/", "o");
+    lacks_name = first <> [] && regexp(line, "/(?<![%\w])" + name(1) + "(?!\w)/", "o") <> [];
+    mistyped = lacks_name | grep(failure, ["syntax error", "Error: ", "does not set r"]) <> [];
 endfunction
 
 // Why two regular values differ, or "". Each element must be within the relative tolerance, plus
@@ -46,25 +59,54 @@ endfunction
 
 // A line that Scilab refuses begins "refused: ". One that only some versions refuse names their
 // first numbers, as in "refused by 6, 2024: ".
-function [code, is_refused] = t_unmark(line)
+function [code, is_refused, is_always] = t_unmark(line)
     [first, last, mark] = regexp(line, "/^refused( by [0-9, ]+)?: /", "o");
-    [code, is_refused] = (line, %f);
+    [code, is_refused, is_always] = (line, %f, %f);
     if first == [] then return; end
     code = part(line, last + 1:length(line));
-    is_refused = mark == "refused: " || or(tokens(mark, [" ", ",", ":"]) == string(getversion("scilab")(1)));
+    is_always = mark == "refused: ";
+    is_refused = is_always || or(tokens(mark, [" ", ",", ":"]) == string(getversion("scilab")(1)));
 endfunction
 
-// Why a line gives another result on the GPU, or "". A line that Scilab refuses must be refused.
+// For lines made by crossing types and operations, of which Scilab refuses some: marks those.
+// None may be mistyped, and at least a share of them must succeed.
+function t_lines = mark_refusals(t_lines, t_share)
+    t_warnings = warning("query");
+    warning("off");
+    t_failures = emptystr(t_lines);
+    for t_k = 1:size(t_lines, "*")
+        [t_unused, t_failure] = t_run(t_lines(t_k), t_identity);
+        t_failures(t_k) = t_failure;
+    end
+    warning(t_warnings);
+    t_refused = find(t_failures <> "");
+    for t_k = t_refused
+        if t_is_mistyped(t_lines(t_k), t_failures(t_k)) then error(t_lines(t_k) + " is mistyped: " + t_failures(t_k)); end
+        t_lines(t_k) = "refused: " + t_lines(t_k);
+    end
+    if length(t_refused) > (1 - t_share) * size(t_lines, "*") then
+        error(msprintf("Scilab refuses %d of %d lines, such as %s", length(t_refused), size(t_lines, "*"), t_lines(t_refused(1))));
+    end
+endfunction
+
+// Why a line fails, or "". It must give Scilab's result on the GPU or, if it is so marked, be refused by both.
 function t_why = t_compare(t_line, t_put, t_tolerance, t_on_device)
-    [t_line, t_is_refused] = t_unmark(t_line);
+    [t_line, t_is_refused, t_is_always] = t_unmark(t_line);
     [t_want, t_refusal] = t_run(t_line, t_identity);
-    if t_is_refused & t_refusal == "" then t_why = "marked as refused, but Scilab takes it"; return; end
+    // An older Scilab may well lack a name.
+    if t_refusal <> "" && (~t_is_refused || (t_is_always && t_is_mistyped(t_line, t_refusal))) then
+        t_why = "fails in plain Scilab: " + t_refusal;
+        return
+    elseif t_is_refused & t_refusal == "" then
+        t_why = "marked as refused, but Scilab takes it";
+        return
+    end
     t_host_calls = gpuStats().host_calls;
-    [t_got, t_why] = t_run(t_line + "; r = gpuGet(r)", t_put);
-    if t_refusal <> "" then
+    [t_got, t_why] = t_run("r = []; " + t_line + "; r = gpuGet(r)", t_put);
+    if t_is_refused then
         if t_why == "" then
             t_why = "no error, but Scilab gives: " + t_refusal;
-        elseif grep(t_why, ["%gpu_", "_gpu ", "Internal error", "OpenCL", "compile"]) == [] then
+        elseif grep(t_why, ["%gpu_", "_gpu ", "Internal error", "OpenCL", "compile", "device memory"]) == [] then
             t_why = "";
         end
     elseif t_why == "" then
@@ -84,7 +126,7 @@ function t_check(t_lines, t_put, t_tolerance, t_on_device)
     warning(t_warnings);
     if t_failures <> [] then
         mprintf("%s\n", t_failures);
-        error(msprintf("%d of %d lines differ from Scilab.", size(t_failures, 1) / 2, size(t_lines, "*")));
+        error(msprintf("%d of %d lines fail.", size(t_failures, 1) / 2, size(t_lines, "*")));
     end
 endfunction
 

@@ -10,7 +10,7 @@ programs = [many
             "G = P(A); G(G < 0) = 0; G(2:$, 1) = G(1:$ - 1, 1) / 4; r = G"
             "G = P(A); [m, k] = max(G, ""r""); [m, at] = min(G); r = list(k, at, sum(G > 0), sum(G > 0, 1), nnz(G))"
             "G = P(A); k = find(G > 90); [i, j] = find(G > 90); G(k) = 0; r = list(k, i, j, G(k(1:5)), k'', G)"
-            "G = P(A); [s, k] = gsort(G(:, 1)); r = list(s, k, cumsum(G(:, 2) > 0), bool2s(G > 0) .* G, mean(G > 0))"
+            "G = P(A); [s, k] = gsort(G(:, 1)); r = list(s, k, cumsum(G(:, 2) > 0), bool2s(G > 0) .* G, mean(bool2s(G > 0)))"
             "G = P(A); r = list(int32(G) + 1, G .* (G > 0) + zeros(G))"
             "G = P(A); [m, k] = max(G, ""c""); G(:, 1) = k; G(:, 2) = sum(G > 3, 2); r = list(m .* k, [m, k], G)"];
 if device.fp64 then

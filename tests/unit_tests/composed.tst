@@ -48,7 +48,7 @@ check_on_device([
 "r = list(interpln(table, P(8 * A - 1)), interpln(P(table), [1; 4; 5]))"
 ]);
 check_in_single("r = dct(P(A))");
-check_anywhere(["r = list(dct(P(x + %i)), dct(P(x), ""dct4""), interpln([1 2 2 3; 1:4], P(3 * x)))"; "r = dct(P(A), 2)"; "r = dct(P(A), 1, 3)"]);
+check_anywhere(["r = list(dct(P(x + %i)), dct(P(x), ""dct4""), interpln([1 2 2 3; 1:4], P(3 * x)))"; "refused: r = dct(P(A), 2)"; "refused: r = dct(P(A), 1, 3)"]);
 
 points = [-30; -5; -1e-3; 0; 0.7; 8]; one = ones(points); chances = [1e-300; 1e-9; 0.3; 0.5; 0.75; 1 - 1e-9];
 check_on_device([
@@ -60,8 +60,8 @@ chances = 10 .^ -(1:0.37:300)';
 points = gpuGet(cdfnor("X", 0 * chances, ones(chances), gpuArray(chances), 1 - chances));
 assert_checktrue(abs(erfc(-points / sqrt(2)) / 2 ./ chances - 1) < 8 * %eps * points .^ 2);
 check_in_single("r = list(cdfnor(""PQ"", P(A), B, B + 1), cdfnor(""X"", P(A), B, A, 1 - A))");
-check_anywhere("r = cdfnor(" + ["""PQ"", P(x), 0, 1"; """PQ"", P(x), x, 0 * x"; """PQ"", P([%inf %nan]), [0 0], [1 1]"
-    """X"", P(0), 1, 0.3, 0.3"; """X"", P(0), 1, 0, 1"; """Mean"", P(1), 0.3, 0.7, 2"] + ")");
+check_anywhere("r = cdfnor(" + ["""PQ"", P([%inf %nan]), [0 0], [1 1]"; """Mean"", P(1), 0.3, 0.7, 2"] + ")");
+check_anywhere("refused: r = cdfnor(" + ["""PQ"", P(x), 0, 1"; """PQ"", P(x), x, 0 * x"; """X"", P(0), 1, 0.3, 0.3"; """X"", P(0), 1, 0, 1"] + ")");
 
 // Singular vectors may differ in sign.
 T = rand(700, 6);
@@ -74,10 +74,10 @@ check_anywhere([
 "r = list(rank(P([T, T])), norm(P([T; %inf * T])), norm(P(0 * T)), tabul(P([])), union(int8(P(whole)), int8(other)))"
 "r = list(union(P([whole, whole]), [1 2], ""r""), members(P([1; %nan]), other), cross(P(A), %i * B))"
 "[v, i, j] = union(P(whole), whole); [w, k] = intersect(P(whole), whole(1)); r = list(v, i, j, w, k, members(P(whole), 3), members(whole, P(3)))"
-"r = svd(P([T; %nan * T]))"
-"r = toeplitz(P(x), y)"
-"r = perctl(P(x), 0.5)"
-"r = members(P(x), [1 %nan])"
-"r = cross(P(x), P(y))"
-"r = horner(%s, P(x), 1)"
+"refused: r = svd(P([T; %nan * T]))"
+"refused: r = toeplitz(P(x), y)"
+"refused: r = perctl(P(x), 0.5)"
+"refused: r = members(P(x), [1 %nan])"
+"refused: r = cross(P(x), P(y))"
+"refused: r = horner(%s, P(x), 1)"
 ]);

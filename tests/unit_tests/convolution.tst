@@ -48,23 +48,23 @@ check_on_device([
 check_on_device("[y, z] = filter(above, below, P(long)); r = list(y, z)", 1e-10);
 check_anywhere([
 "r = list(filter(1, [1 -1], P(long)), filter(1, [1 0.5], P([%nan; long])), filter(1, [1, ones(1, 30) / 99], P(u)))"
-"r = filter(1, [0 1], P(u))"
-"r = filter(1, [1 0.5], P(A))"
-"r = filter(1, [1 0.5], P(u), [1; 2])"
+"refused: r = filter(1, [0 1], P(u))"
+"refused: r = filter(1, [1 0.5], P(A))"
+"refused: r = filter(1, [1 0.5], P(u), [1; 2])"
 ]);
 check_in_single(["r = filter(above, below, P(long))"; "r = conv2(P(A), K)"; "r = filter(v, 2, P(u))"]);
 assert_checkalmostequal(gpuGet(conv2(gpuArray(A, "single"), gpuArray(K))), conv2(A, K), 0, 1e-5);
 check_anywhere([
 "r = conv2(P(K), A, ""valid"")"
 "r = conv2(P(A), [])"
-"r = conv2(P(A), K, ""other"")"
-"r = conv2(K, v, P(A))"
-"r = conv2(P(int8(A)), K)"
-"r = conv(P(A), v)"
-"r = filter(v, 0, P(u))"
-"r = filter(v, 1, P(A))"
-"r = filter(v, 1, P(u), [1; 2])"
-"r = filter(v, 1, P(u * %i))"
+"refused: r = conv2(P(A), K, ""other"")"
+"refused: r = conv2(K, v, P(A))"
+"refused: r = conv2(P(int8(A)), K)"
+"refused: r = conv(P(A), v)"
+"refused: r = filter(v, 0, P(u))"
+"refused: r = filter(v, 1, P(A))"
+"refused: r = filter(v, 1, P(u), [1; 2])"
+"refused: r = filter(v, 1, P(u * %i))"
 ]);
 
 // A few taps fuse with a padded or converted operand, and with what reads the result.
@@ -77,8 +77,8 @@ each_extent("conv2(P(A), k")
 "r = conv2(sqrt(P(A)), k, ""valid"")"
 "r = P(A) + 0; r(2:4, 2:4) = conv2(r(1:5, 1:5), k, ""valid"")"
 ]);
-sweeps = "r = P(L); for n = 1:3, r = conv2(r([1, 1:301, 301], [270, 1:270, 1]), k, valid) + conv2(r, k, same); end";
-on_posed_device("discrete", ["L = rand(301, 270); k = rand(3, 3);"; "check_on_device(""" + sweeps + """);"]);
+sweeps = "r = P(L); for n = 1:3, r = conv2(r([1, 1:301, 301], [270, 1:270, 1]), k, extent(1)) + conv2(r, k, extent(2)); end";
+on_posed_device("discrete", ["L = rand(301, 270); k = rand(3, 3); extent = [""valid"", ""same""];"; "check_on_device(""" + sweeps + """);"]);
 G = gpuArray(A);
 assert_checkequal(cost_of("gpuGet(G - conv2(G([1, 1:9, 9], [1, 1:7, 7]), k, ""valid""))").launches, 1);
 assert_checkequal(cost_of("gpuGet(conv2(bool2s(G > 0), ones(3, 3), ""same"") > 4)").launches, 1);

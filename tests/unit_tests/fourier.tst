@@ -24,16 +24,16 @@ check_in_single("r = list(fft(P(A)), ifft(fft(P(A))))");
 check_anywhere([
 "r = fft(P([]))"
 "r = fft2(P(Z), 8, 9)"
-"r = fft(P(A), 2)"
-"r = fft(P(A), -1, 3)"
-"r = fft(P(A), -1, [1 2])"
-"r = fft(P(H), -1, [2 1])"
-"r = fft(P(A), -1, 5, 1)"
-"r = fft(P(A), -1, [8 6], [1 4])"
-"r = fft(P(A), -1, [8 6], 1)"
-"r = fft(P(A), ""other"")"
-"r = fft(P(A > 0))"
-"r = ifft(P(int8(A)))"
+"refused: r = fft(P(A), 2)"
+"refused: r = fft(P(A), -1, 3)"
+"refused: r = fft(P(A), -1, [1 2])"
+"refused: r = fft(P(H), -1, [2 1])"
+"refused: r = fft(P(A), -1, 5, 1)"
+"refused: r = fft(P(A), -1, [8 6], [1 4])"
+"refused: r = fft(P(A), -1, [8 6], 1)"
+"refused: r = fft(P(A), ""other"")"
+"refused: r = fft(P(A > 0))"
+"refused: r = ifft(P(int8(A)))"
 ]);
 
 // An inverse waits to see whether only its real part is wanted, and is otherwise like any result.

@@ -19,7 +19,7 @@ check_anywhere([
 "[u, s] = spec(P(A)); r = list(u, s, svd(P(A), ""e""), pinv(P(A)), rank(P(A)), poly(P(x), ""s""), sparse(P(A) > 2))"
 "r = list(atan(A, P(A)), bdiag(A, P(10)), amell(x, P(0.5)), besselj(0, P(x)), zeros(P(2), P(3)), max(list(P(A), 2)))"
 "deff(""r = %op_m_s(a, b)"", ""r = a.k * b""); r = list(mlist([""op"", ""k""], 2) * P(x), P(A) == list(1), size(A, P(1)))"
-"assert_checkequal(P(A), A); assert_checkalmostequal(A, P(A)); assert_checktrue(P(A) > 0)"
+"assert_checkequal(P(A), A); assert_checkalmostequal(A, P(A)); r = assert_checktrue(P(A) > 0)"
 "deff(""assert_generror(text, varargin)"", ""error(text)""); r = execstr(""assert_checkequal(P(A), A + 1)"", ""errcatch"") <> 0"
 "f = TMPDIR + ""/a.csv""; csvWrite(P(A), f); r = csvRead(f)"
 "rate = P([1; 2]); r = ode(P([1; 1]), 0, [0.5 1], decay)"

@@ -70,13 +70,13 @@ check_anywhere([
 "s = struct(""a"", {1, 2, 3}); s(P(V(1:3)) == 20).a = 0; c = {V, V}; c{P(2)}(1) = 5; L = list(V, V); L(P(2))(1) = 5; r = list(s(2).a, c{2}, L(P(2)))"
 "S = sparse(M); p = [%s 1 2]; r = list(full(S(P([1 2]), :)), p(P([2 1])), (1:6)(P([1 3])))"
 "a = P(V); a(2) = %s; r = a"
-"a = P(V); a(2) = ""text"""
-"a = P(M); a(:) = M''; r = a"
-"r = P(V)(""field"")"
+"refused: a = P(V); a(2) = ""text""; r = a"
+"refused: a = P(M); a(:) = M''; r = a"
+"refused: r = P(V)(""field"")"
 ]);
 
 // A boolean matrix becomes numeric even where nothing is selected.
-check_on_device("[a, b, c] = (P([%t %f]), P([%t %f]), P([%t %f])); a(a > 1) = 3; b(b > 1) = %i; c([], 1) = 3; r = list(a, b, c)");
+check_on_device("[a, b, c] = (P([%t %f]), P([%t %f]), P([%t %f])); a(a & ~a) = 3; b(b & ~b) = %i; c([], 1) = 3; r = list(a, b, c)");
 check_anywhere("r = P(ones(2, 1, 2) > 0); r(1, 1, [2 2]) = [%i 2]");
 
 // A loop over single elements is right, and gets one hint.
@@ -96,20 +96,20 @@ check_on_device("x = P(1:9000); r = list(x(k:k:9000), x(8999:-2:5), k)");
 [x, at] = (gpuArray(sin(1:50)), gpuArray([-3.5 %nan 7.2 %inf 49.9]));
 assert_checkequal(cost_of("k = floor(min(max(at, 1), 49)); y = x(k) + x(k + 1) + x(2 * (at > 0) + 1)").launches, 0);
 assert_checkequal(cost_of("gpuSync(x([7:50, 1:6]))").uploaded, 0);
-check_anywhere("x = P(sin(1:50)); at = P([-3.5 %nan 7.2 %inf 49.9]); k = min(max(at, 1), 50); " + [
-    "r = x(k)"; "r = x(k + 1)"; "r = x(k - 1)"; "r = x(k / 2)"; "r = x(51 - k)"; "r = x(-k)"; "r = x(max(at, 1))"; "r = x(ceil(k / 2))"
-    "r = x(max(min(at, 9), at))"; "r = x(round(k + 0.5))"; "x(k + 3) = 1:5; r = x"; "x(k) = 1:5; r = x"; "x(k) = []; r = x"
-    "[v, j] = gsort(x); r = x(max(j - 1, 1))"; "[v, j] = gsort(x); r = x(j - 1)"; "r = x(k); r = x(k + 1)"; "r = x(k .* (at > 0))"
-    "r = x([3:9, 1:2])"; "r = x([50:51, 1:49])"; "x([3:52, 1:2]) = 1:52; r = x"; "x([3:9, 1:2]) = []; r = x"; "x([2 4 1 3]) = 1:4; r = x"
-    "x([2 4 1 2]) = 1:4; r = x"; "r = matrix(x, 5, 10)([5 1:4], [2:10 1])"]);
+clamped = "x = P(sin(1:50)); at = P([-3.5 %nan 7.2 %inf 49.9]); k = min(max(at, 1), 50); ";
+check_anywhere(clamped + ["r = x(k)"; "r = x(51 - k)"; "r = x(ceil(k / 2))"; "x(k + 3) = 1:5; r = x"; "x(k) = 1:5; r = x"; "x(k) = []; r = x"
+    "[v, j] = gsort(x); r = x(max(j - 1, 1))"; "r = x([3:9, 1:2])"; "x([3:52, 1:2]) = 1:52; r = x"; "x([3:9, 1:2]) = []; r = x"
+    "x([2 4 1 3]) = 1:4; r = x"; "x([2 4 1 2]) = 1:4; r = x"; "r = matrix(x, 5, 10)([5 1:4], [2:10 1])"]);
+check_anywhere("refused: " + clamped + ["r = x(k + 1)"; "r = x(k - 1)"; "r = x(k / 2)"; "r = x(-k)"; "r = x(max(at, 1))"; "r = x(max(min(at, 9), at))"
+    "r = x(round(k + 0.5))"; "[v, j] = gsort(x); r = x(j - 1)"; "r = x(k); r = x(k + 1)"; "r = x(k .* (at > 0))"; "r = x([50:51, 1:49])"]);
 // Nor does one that a loop keeps making from the same matrices, until it may leave its bounds.
 at = gpuArray([-3 0.5 2]);
 distance = "k = floor(sqrt((at - t).^2 + 4) + abs(-at)); y = x(k); ";
 assert_checktrue(cost_of("for t = 1:40, " + distance + "end").launches <= 8);
-check_anywhere("x = P(sin(1:50)); at = P([-3 0.5 2]" + [""; " + [0 0 %nan]"; " + [0 0 %inf]"] + "); for t = 1:9, x(min(max(at, t), 20)); " + ..
+check_anywhere([""; "refused: "; "refused: "] + "x = P(sin(1:50)); at = P([-3 0.5 2]" + [""; " + [0 0 %nan]"; " + [0 0 %inf]"] + "); for t = 1:9, x(min(max(at, t), 20)); " + ..
     "x(min(max(at + t, 1), 50) + 0 * abs(max(min(at, 1), 0))); end; t = 44; " + distance + "r = y");
-check_anywhere("x = P(sin(1:50)); at = P([-3 0.5 2]); for t = " + ["1:45"; "-(1:50)"] + ", " + distance + "end; r = y");
-check_anywhere("x = P(sin(1:50)); at = P([-3 0.5 2]); for t = 20:-1:" + ["4"; "3"] + ", r = x(at + t); end");
+check_anywhere([""; "refused: "; "refused: "] + "x = P(sin(1:50)); at = P([-3 0.5 2]); for t = " + ["1:44"; "1:45"; "-(1:50)"] + ", " + distance + "end; r = y");
+check_anywhere([""; "refused: "] + "x = P(sin(1:50)); at = P([-3 0.5 2]); for t = 20:-1:" + ["4"; "3"] + ", r = x(at + t); end");
 // One mask deletes from several matrices for the price of one.
 [gone, first] = (x > 0, cost_of("y = x; y(x > 0) = []"));
 y = x; y(gone) = [];
@@ -117,5 +117,5 @@ assert_checktrue(first.launches > 0 & cost_of("y = 2 * x; y(gone) = []").launche
 // Parts of a matrix that is complex throughout are soon no longer looked at.
 z = gpuArray(exp(%i * (1:50)));
 assert_checktrue(cost_of("for t = 1:40, isreal(z(t:t + 2)); end").launches <= 8);
-check_on_device("z = P([exp(%i * (1:20)), 1:3" + ["]"; " + %i]"] + "); gpuSync(z); r = list(); for t = 1:22, r(t) = isreal(z(t:t + 1)); end");
+check_on_device("z = P([exp(%i * (1:20)), (1:3)" + ["]"; " + %i]"] + "); gpuSync(z); r = list(); for t = 1:22, r(t) = isreal(z(t:t + 1)); end");
 assert_checkequal(cost_of("s = zeros(at); for t = 1:9, s = floor(s / 2) + 8 * (x(s + 1) > 0); gpuSync(s); end").downloaded, 0);

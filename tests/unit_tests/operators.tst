@@ -68,20 +68,20 @@ check_on_device("global evaluations; evaluations = 0; [yes, no] = (P([1 2]), P([
 
 // Scilab answers, or refuses, where the device has no rule of its own.
 check_anywhere([
-"r = P([1 2]) + [1 2 3]"
-"r = P([1 2]) < [1; 2]"
-"r = P([1 %i]) < 2"
+"refused: r = P([1 2]) + [1 2 3]"
+"refused: r = P([1 2]) < [1; 2]"
+"refused: r = P([1 %i]) < 2"
 "r = P(complex([1 3], 0)) < 2"
 "r = P([%t %f]) == 1"
-"r = P([%t %f]) .^ 2"
+"refused: r = P([%t %f]) .^ 2"
 "r = P([1 2]) + []"
 "r = P([%t %f]) & []"
 "r = P(int8([4 9])) .^ 0.5"
 "r = P([1 2]) + %s"
 "r = P([1 0; 0 2]) .* sparse([1 2; 3 4])"
-"r = P([1 2]) + ""text"""
+"refused: r = P([1 2]) + ""text"""
 "r = list(1:P(3), P(1):2:7, 1:2:P(6))"
-"r = [P([1 2]), [1; 2]]"
+"refused: r = [P([1 2]), [1; 2]]"
 ]);
 
 // A fraction divided by an integer zero saturates.

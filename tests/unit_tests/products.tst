@@ -16,7 +16,7 @@ check_on_device([
 "r = list(P(A > 0)*P(B > 0), P(A > 0)*B)"
 "r = list(P(int8(40*A))*(B + 0.5), P(int8(A))*P(uint16(B)), P(int64(A)*2^30)*P(int64(B)*2^12), P(int8(40*A))*x)"
 "r = list(P(S)^0, P(S)^1, P(S)^6, P(S)^int8(3), P(int16(S))^5, P(S > 0)^2, 2^P(x))"
-"r = P(x)^2"
+"refused by 2026: r = P(x)^2"
 "r = list(P([2 1; 1 3])^-2, P([2 1; 1 3])^-1)"
 "r = list(P(A)*2, P(2)*A, P(A)*[], P([])*P(A))"
 "a = A; a(2, 3) = %inf; a(5, 1) = %nan; r = list(P(a)*B, P(a)*x, P(a)*W)"
@@ -24,13 +24,13 @@ check_on_device([
 ], 1e-13);
 check_in_single(["r = list(P(A)*B, P(A)*x, P(Z)*W, gpuGet(P(A)*gpuArray(B)))"], 0);
 check_anywhere([
-"r = P(A)*P(A)"
-"r = P(ones(2, 2, 2))*ones(2, 2)"
-"r = P(int8(A))*(B > 0)"
-"r = P(int8(A))*W"
-"r = P(A)*eye()"
-"r = P(A)^2"
-"r = P(int8(x))^2"
+"refused: r = P(A)*P(A)"
+"refused: r = P(ones(2, 2, 2))*ones(2, 2)"
+"refused: r = P(int8(A))*(B > 0)"
+"refused: r = P(int8(A))*W"
+"refused: r = P(A)*eye()"
+"refused: r = P(A)^2"
+"refused: r = P(int8(x))^2"
 "r = list(P([2 1; 1 3])^0.5, 2^P([2 1; 1 3]), P(int8(S))^0)"
 ]);
 

@@ -29,12 +29,12 @@ check_in_single("r = [sum(P(0.1 * ones(1, 100000))), mean(P(3e38 * [1 1])) / 1e3
 check_anywhere([
     "[m, k] = max(20, P(A)); r = list(m, k)"
     "r = max(P(int8(1)), uint8([200 0]))"
-    "r = max(P(A), [1 2])"
-    "r = max(P([%t %f]))"
+    "refused: r = max(P(A), [1 2])"
+    "refused: r = max(P([%t %f]))"
     "r = and(P(A), 3)"
-    "r = and(P([%i 1]), 1)"
-    "r = mean(P(A), 3)"
-    "r = sum(P(A), ''x'')"
+    "refused by 6: r = and(P([%i 1]), 1)"
+    "refused: r = mean(P(A), 3)"
+    "refused: r = sum(P(A), ''x'')"
 ]);
 
 // A zero keeps a long product at zero, though a later part of it overflows.

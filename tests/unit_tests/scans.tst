@@ -25,9 +25,10 @@ check_on_device([
     "x = P([%f %t %t %f]); r = list(cumsum(x), cumsum(x, ''native''), cumprod(~x), cumprod(~x, ''native''))"
     "x = P(H); r = list(diff(x), diff(x, 1, ''r''), diff(x, 3, 3), diff(x, 4, 2), diff(x, 1, 4), diff(x(:), 2))"
     "r = list(diff(P(Z), 1, 2), diff(P(uint8([5 3 9]))), diff(P(1)), diff(P([])))"
+    "refused by 2026: r = diff(P([%t %f %t]))"
 ]);
 check_in_single("r = cumsum(P(0.1 * ones(1, 100000)))", 2e-7);
-check_anywhere(["r = cumsum(P(H), ''x'')"; "r = cumsum(P(H), 0)"; "r = diff(P(H), 0)"; "r = diff(P(H), -1)"]);
+check_anywhere(["refused: r = cumsum(P(H), ''x'')"; "refused: r = cumsum(P(H), 0)"; "refused by 2026: r = diff(P(H), 0)"; "refused: r = diff(P(H), -1)"]);
 
 x = gpuArray(rand(1, 100000));
 assert_checkequal(gpuGet(cumsum(x)), gpuGet(cumsum(x)));

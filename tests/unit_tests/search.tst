@@ -15,7 +15,7 @@ check_on_device([
     "x = P(A); k = find(x > 0.7); x(k) = -x(k); r = x"
     "r = [nnz(P(A) > 0.7), nnz(P([0 %nan 2])), nnz(P([%i 0])), nnz(P(int8([0 3]))), nnz(P([]))]"
 ]);
-check_anywhere(["r = find(P(A), 0)"; "r = find(P(A), [1 2])"; "[r, j] = find(P(int8([0 1])))"]);
+check_anywhere(["refused: r = find(P(A), 0)"; "refused: r = find(P(A), [1 2])"; "refused: [r, j] = find(P(int8([0 1])))"]);
 
 X = [round(40 * A(:)') / 4, %nan, %inf, -%inf];
 check_on_device([
@@ -27,9 +27,9 @@ check_on_device([
 ]);
 check_in_single("r = dsearch(P([0.5 0.25 1]), [0, 0.5 - 1e-12, 1])");
 check_anywhere([
-    "r = dsearch(P(X), [2 1])"
-    "r = dsearch(P(X), P([1 1]))"
-    "r = dsearch(P(X), 1)"
+    "refused: r = dsearch(P(X), [2 1])"
+    "refused: r = dsearch(P(X), P([1 1]))"
+    "refused: r = dsearch(P(X), 1)"
     "r = histc(P([2 2 2]), 3)"
     "r = histc(P(X), -2)"
     "r = histc(P(X), [-%inf 3 %inf])"

@@ -12,10 +12,10 @@ lines = ["x(m) = x(m) .^ 2 - y(m) / 3"; "x(m) = sqrt(x(m))"; "x(m) = log(-x(m)) 
          "x(isnan(x)) = 0; x(m) = y(m) + %s"; "x(m) = y(m) + ones(300, 1)"; "x = x(:); x(m) = x(m) + y(m)"; "x = x > 0; x(m) = y(m)"];
 for made = ["x = P(A); y = x + 0", "x = P(A(:)''); y = P(A)", "x = P(A + %i * (A < 0)); y = x + 0"]
     for mask = ["> 0", "== 7", "> 9"]
-        check_anywhere(made + "; m = real(x) " + mask + "; " + lines + "; r = x");
+        check_anywhere(mark_refusals(made + "; m = real(x) " + mask + "; " + lines + "; r = x", 0.8));
     end
 end
-check_on_device("x = P(A); m = x > 0; " + lines([1:4 16]) + "; r = x");
+check_on_device("x = P(A); y = x + 1; m = x > 0; " + lines([1:4 16]) + "; r = x");
 check_in_single("x = P(A); y = x + 1; m = x > 0; " + lines([1 2 16]) + "; r = x");
 
 x = gpuArray(A);
@@ -34,9 +34,9 @@ B = cos(1:n)';
 check_on_device(["r = table(P(k))"; "r = B(P(B) > 0)"; "r = [B, -B](P(k), 2:$)"; "r = int16(100 * table)(P(k))"; "r = (B > 0)(P(k))"
     "r = B; r(P(B) > 0) = 1; r = list(r, B)"; "r = B; r(P(k)) = 1:n"; "r = table; r(P(k) + 5) = %i"; "s.y = B; s.y(P(B) > 0) = 2; r = s.y"
     "L = list(B > 0); L(1)(P(k)) = %f; r = L(1)"; "r = B; r(P(k)) = %t"; "r = B > 0; r(P(k)) = 3"; "c = {B}; c{1}(P(k)) = 0; r = c{1}"
-    "r = int8(B); r(P(k)) = int8(3)"; "r = 0; for j = 1:4, r = r + table(P(k)); table(j) = j; end"]);
-check_anywhere(["r = table(P(k) + 1)"; "r = string(table)(P(k))"; "r = B; r(P(k)) = []"; "r = B; r(P(k)) = [1 2]"; "r = B; r(P(k)) = %s"
-    "r = B; r(P(k)) = int8(3)"; "r = int8(B); r(P(k)) = 2.5"; "r = B(P(B) > 9)"; "r = B(P(B) == max(B))"; "r = [](P(k))"; "r = B; r(P(k)) = ""a"""]);
+    "r = int8(B); r(P(k)) = int8(3)"; "r = 0; own = table; for j = 1:4, r = r + own(P(k)); own(j) = j; end"]);
+check_anywhere(["refused: r = table(P(k) + 1)"; "r = string(table)(P(k))"; "r = B; r(P(k)) = []"; "refused: r = B; r(P(k)) = [1 2]"; "r = B; r(P(k)) = %s"
+    "r = B; r(P(k)) = int8(3)"; "r = int8(B); r(P(k)) = 2.5"; "r = B(P(B) > 9)"; "r = B(P(B) == max(B))"; "r = [](P(k))"; "refused: r = B; r(P(k)) = ""a"""]);
 assert_checktrue(isGpuArray(table(gpuArray(k))));
 assert_checkequal(gpuGet(table(gpuArray(k, "single"))), table(k));
 assert_checkfalse(isGpuArray(table(gpuArray(k(1:9)))));

@@ -51,12 +51,12 @@ check_error("gpuEye(2, 2, ""half"")", "Wrong value");
 check_error("diag(gpuOnes(1, 50000))", "Too many elements");
 
 check_anywhere([
-"r = permute(P(H), [2 1])"; "r = permute(P(M), [1 1])"; "r = permute(P(M), [0 1])"; "r = flipdim(P(M), 3)"; "r = flipdim(P(M), 2, 3)"
-"r = circshift(P(M), 0.5)"; "r = circshift(P(M), [1 1 1])"; "r = circshift(P(M), 1, 3)"; "r = circshift(P([]), 1)"
-"r = fftshift(P(M), 3)"; "r = fftshift(P(M), ""x"")"; "r = cat(1, P(M), v)"; "r = cat(2, P(M), M > 1)"; "r = cat(1, P([]), [])"
-"r = tril(P(H))"; "r = diag(P(H))"; "r = diag(P([]))"; "r = kron(P(M), [])"; "r = resize_matrix(P(M), 0, 2)"
-"r = resize_matrix(P(M), 2, 2, ""int8"")"; "r = linspace(P(0), %inf, 3)"; "r = linspace(P(0), [1; 2])"; "r = linspace(0, 1, P(3))"
-"r = linspace(P(0), 1, 0)"; "r = meshgrid(P(v), v, v)"; "r = ndgrid(P(v), [])"; "r = meshgrid(P([1 %i]))"
+"refused: r = permute(P(H), [2 1])"; "refused: r = permute(P(M), [1 1])"; "refused: r = permute(P(M), [0 1])"; "refused: r = flipdim(P(M), 3)"; "refused: r = flipdim(P(M), 2, 3)"
+"refused: r = circshift(P(M), 0.5)"; "refused: r = circshift(P(M), [1 1 1])"; "refused: r = circshift(P(M), 1, 3)"; "r = circshift(P([]), 1)"
+"refused: r = fftshift(P(M), 3)"; "refused: r = fftshift(P(M), ""x"")"; "refused: r = cat(1, P(M), v)"; "refused by 6: r = cat(2, P(M), M > 1)"; "r = cat(1, P([]), [])"
+"refused: r = tril(P(H))"; "refused: r = diag(P(H))"; "r = diag(P([]))"; "r = kron(P(M), [])"; "r = resize_matrix(P(M), 0, 2)"
+"r = resize_matrix(P(M), 2, 2, ""int8"")"; "refused: r = linspace(P(0), %inf, 3)"; "refused: r = linspace(P(0), [1; 2])"; "r = linspace(0, 1, P(3))"
+"r = linspace(P(0), 1, 0)"; "refused: r = meshgrid(P(v), v, v)"; "r = ndgrid(P(v), [])"; "r = meshgrid(P([1 %i]))"
 ]);
 
 // Rearrangements fuse, and one kernel serves every shift.

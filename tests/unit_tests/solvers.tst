@@ -89,10 +89,11 @@ end
 
 // What is singular, not finite or wrong is left to Scilab, and so is the wording.
 D = [A(:, 1:36), A(:, 1) + A(:, 2)];
-bad = ["D", "zeros(A)", "ones(A)", "triu(A, 1)", "testmatrix(""hilb"", 37)", "[A(:, 1:36), %nan*B(:, 1)]", ..
+bad = ["D", "zeros(A)", "ones(A)", "triu(A, 1)", "1 ./ ((1:37)'' * ones(1, 37) + ones(37, 1) * (0:36))", "[A(:, 1:36), %nan*B(:, 1)]", ..
        "A + 1 ./ (A <> A(5, 30))", "T(:, [1:36 1])", "A > 0", "int8(A)", "[]", "cat(3, A, A)"];
+lines = [];
 for M = bad
-    check_anywhere("M = P(" + M + "); " + [
+    lines = [lines; "M = P(" + M + "); " + [
         "r = M \ ones(size(M, 1), 1)"
         "r = ones(1, size(M, 2)) / M"
         "[x, k] = lsq(M, ones(size(M, 1), 1)); r = list(x, k)"
@@ -100,27 +101,28 @@ for M = bad
         "r = det(M)"
         "[l, u] = lu(M); r = list(l, u)"
         "[q, r] = qr(M); r = list(q, r)"
-    ]);
+    ]];
 end
+check_anywhere(mark_refusals(lines, 0.65));
 check_anywhere([
-    "r = P(A) \ [B(1:36, 1); %nan]"
-    "r = P(A) \ [ones(37, 600), %nan*B]"
-    "r = P(T) \ [C(1:44, 1); %inf]"
-    "r = P(A) \ C"
+    "refused: r = P(A) \ [B(1:36, 1); %nan]"
+    "refused: r = P(A) \ [ones(37, 600), %nan*B]"
+    "refused: r = P(T) \ [C(1:44, 1); %inf]"
+    "refused: r = P(A) \ C"
     "r = P([1 1 0; 0 1 1; 1 0 1; 0 0 0]'') \ [1; 2; 3]"
-    "r = lsq(P(A), C)"
+    "refused: r = lsq(P(A), C)"
     "r = lsq(P(T), C, 0.5)"
-    "r = chol(P(A))"
-    "r = chol(P([9 6; 6 4]))"
-    "r = chol(P(T))"
-    "r = lu(P(A))"
+    "refused: r = chol(P(A))"
+    "refused: r = chol(P([9 6; 6 4]))"
+    "refused: r = chol(P(T))"
+    "refused: r = lu(P(A))"
     "[l, u] = lu(P([1 2 %nan; 3 4 5])); r = list(l, u)"
     "[q, r, e] = qr(P(T)); r = list(q, r, e)"
-    "r = expm(P(T))"
+    "refused: r = expm(P(T))"
     "r = expm(P([1000 0; 0 1]))"
     "r = cov(P([1; %i; 4]))"
-    "r = cov(P(T), 2)"
-    "r = cov(P(T), B)"
+    "refused: r = cov(P(T), 2)"
+    "refused: r = cov(P(T), B)"
     "r = cov(P(3))"
 ]);
 check_error("inv(gpuArray([1 2; 2 4]))", "Problem is singular");
@@ -151,7 +153,7 @@ I = S; I(36, 37) = 500; I(37, 36) = 500;
 for M = ["S", "Y", "N", "I", "(Y + Y.'' + %i*S)"]
     check_on_device("r = list(P(" + M + ") \ B, inv(P(" + M + ")))", 1e-10);
 end
-check_anywhere(["r = P(D''*D) \ B"; "r = inv(P(ones(S)))"]);
+check_anywhere(["r = P(D''*D) \ B"; "refused: r = inv(P(ones(S)))"]);
 [G, F] = (gpuArray(S), gpuArray(N));
 assert_checkequal(gpuGet(inv(G)), gpuGet(inv(gpuArray(S)))');
 assert_checkequal(cost_of("x = F \ H").launches, 12);
@@ -183,9 +185,9 @@ end
 assert_checkequal(cost_of("x = inv(chol(G(1:7, 1:7)))").launches, 1);
 check_anywhere("f = chol(P(diag([1 1e-20]))); r = list(inv(f), inv(f))");
 for M = ["[1 2; 2 4]", "zeros(3, 3)", "[1 %nan; 0 1]", "[%inf 0; 0 1]", "[1 %inf; 0 1]", "-eye(2, 2)", "[1 1; 1 1+%eps]"]
-    check_anywhere("M = P(" + M + "); r = " + ["M \ ones(size(M, 1), 1)"; "inv(M)"; "det(M)"; "chol(M)"]);
+    check_anywhere(mark_refusals("M = P(" + M + "); r = " + ["M \ ones(size(M, 1), 1)"; "inv(M)"; "det(M)"; "chol(M)"], 0.5));
 end
-check_anywhere("r = P([2 1; 1 3]) \ [ones(2, 600), [1; %nan]]");
+check_anywhere("refused: r = P([2 1; 1 3]) \ [ones(2, 600), [1; %nan]]");
 
 // A tall panel is reduced through its Gram matrix, in fewer launches than it has columns. One that is
 // ill-conditioned, or has a column whose sign is LAPACK's convention, goes column by column after all.

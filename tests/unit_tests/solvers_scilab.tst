@@ -1,5 +1,6 @@
 // <-- CLI SHELL MODE -->
 // <-- NO CHECK REF -->
+exec(%gpu_root() + "tests/support.sci", -1);
 exec(%gpu_root() + "tests/scilab_tests.sci", -1);
 
 names = ["chol" "det" "inv" "lsq" "lu" "qr" "expm" "cov"];
@@ -17,6 +18,6 @@ for each = ["leftmatrixdiv" "x=A\B" "x=gpuGet(gpuArray(A)\B)"; "rdiv" "x=A/B" "x
     changed = tempname();
     mputl(strsubst(mgetl(original), each(2), each(3)), changed);
     launches = gpuStats().launches;
-    assert_checkequal(t_verdict(changed), t_verdict(original));
+    assert_checkequal([t_verdict(original), t_verdict(changed)], ["", ""]);
     assert_checktrue(gpuStats().launches > launches);
 end

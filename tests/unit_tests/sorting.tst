@@ -52,10 +52,10 @@ check_in_single("[s, k] = gsort(P([0.5 %nan -2 0.5])); r = list(s, k)");
 check_anywhere([
     "r = list(gsort(P(Z(:, :, 1)), ''lr'', ''i''), gsort(P([1 3 2]), ''lr''), unique(int8(P([1 2; 1 2])), ''r''))"
     "r = gsort(P(H), ''lr'')"
-    "r = unique(P(H), ''r'')"
+    "refused: r = unique(P(H), ''r'')"
     "r = unique(words, P(2))"
-    "r = gsort(P(H), ''g'', ''x'')"
-    "r = gsort(P(H), 4)"
+    "refused: r = gsort(P(H), ''g'', ''x'')"
+    "refused: r = gsort(P(H), 4)"
     "r = median(P(Z))"
 ]);
 

@@ -41,8 +41,9 @@ check_on_device([
 "r = sparse(P(ij * 999 + 7), P(w), [400000, 70000])"
 ], 0);
 check_in_single("r = full(sparse(ij, P(w)))", 0);
-check_anywhere("r = sparse(" + ["P([0 1]), 1"; "P([1 -1]), 1"; "P([3 1]), 1, [2 2]"; "P([1 1]), [1 2]"; "P([1 1]), 1, [2.5 2]"
-    "P([1 1]), 1, [1 2 3]"; "P([1 1; 2 2]), [%t %f]"; "P(int8([1 1])), 1"; "P([]), [], [2 2]"; "P(ones(2, 2, 2))"] + ")");
+check_anywhere("r = sparse(" + ["P([1 1; 2 2]), [%t %f]"; "P([]), [], [2 2]"] + ")");
+check_anywhere("refused: r = sparse(" + ["P([0 1]), 1"; "P([1 -1]), 1"; "P([3 1]), 1, [2 2]"; "P([1 1]), [1 2]"; "P([1 1]), 1, [2.5 2]"
+    "P([1 1]), 1, [1 2 3]"; "P(int8([1 1])), 1"; "P(ones(2, 2, 2))"] + ")");
 code = "r = full(sparse(I, W))";
 [I, W] = (gpuArray(ij), gpuArray(rand(w)));
 execstr(code); first = gpuGet(r); execstr(code);
@@ -64,8 +65,9 @@ check_on_device([
 "r = list(diag(sparse(P([1; 0; 3]))), diag(P(sparse([0 %i 2]))''), diag(P(sparse([0 2 5]))) * sparse(ones(3, 2)), diag(diag(P(U))))"
 ]);
 check_in_single("r = gpuGet(list(full(P(U) * V), full(P(U) - W), full(gpuArray(U) * P(V)), full(P(U) + gpuArray(W))))");
-check_anywhere("r = " + ["P(U) + V"; "P(U) * U"; "P(U) + sparse(2)"; "P(sparse(2)) * U"; "P(U) - 0 * U"; "P(U) * (0 * V)"; "P(U) + (U > 0)"
-    "P(sparse([1 0; 0 0])) * sparse([0 0; 0 1])"; "P(sparse(ones(70, 70))) * sparse(ones(70, 70))"; "P(U) * ""a"""; "diag(P(sparse(2)))"]);
+check_anywhere("r = " + ["P(U) + sparse(2)"; "P(sparse(2)) * U"; "P(U) - 0 * U"; "P(U) * (0 * V)"
+    "P(sparse([1 0; 0 0])) * sparse([0 0; 0 1])"; "P(sparse(ones(70, 70))) * sparse(ones(70, 70))"; "diag(P(sparse(2)))"]);
+check_anywhere("refused: r = " + ["P(U) + V"; "P(U) * U"; "P(U) + (U > 0)"; "P(U) * ""a"""]);
 
 // Everything else is Scilab's to answer.
 T = sparse([1 0 2; 0 0 0; 3 4 0; 0 0 5]); C = T + %i * sparse([2, 2], 1, [4, 3]); E = sparse([], [], [2, 3]);
@@ -85,9 +87,9 @@ check_anywhere([
 "t = P(T); u = t; t(2, 2) = 7; r = list(t, u, isequal(u, T), t*P([%t; %f; %t]), t*[], P(E)*[1; 2; 3], P(sparse(2))*[1 2])"
 "t = P(T); [ij, v, mn] = spget(t); r = list(ij, v, mn, P(full(T)) + T, P(ones(4, 3)) .* t)"
 "r = 0; if P(sparse([1 2])) then r = 1; end"
-"r = P(T)*ones(2, 1)"
-"r = ones(2, 3)*P(T)"
-"r = P(T)*int8([1; 2; 3])"
+"refused: r = P(T)*ones(2, 1)"
+"refused: r = ones(2, 3)*P(T)"
+"refused: r = P(T)*int8([1; 2; 3])"
 "t = P(C); file = tempname(); save(file, ""t""); clear t; load(file); r = t"
 ]);
 

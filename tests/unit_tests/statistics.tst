@@ -27,13 +27,13 @@ check_on_device([
 check_in_single(["r = [norm(P(1e30 * v)) / 1e30, stdev(P(A)), variance(P(1e6 + [1 2 3 4]))]"]);
 check_anywhere([
     "r = norm(P(A))"
-    "r = norm(P(A), 3)"
-    "r = norm(P(int8([1 2])))"
-    "r = trace(P(A))"
+    "refused: r = norm(P(A), 3)"
+    "refused: r = norm(P(int8([1 2])))"
+    "refused: r = trace(P(A))"
     "r = mad(P(H))"
-    "r = stdev(P(Z))"
-    "r = stdev(P(A), 3)"
-    "r = stdev(P(A), ''r'', [1 2])"
+    "refused: r = stdev(P(Z))"
+    "refused: r = stdev(P(A), 3)"
+    "refused: r = stdev(P(A), ''r'', [1 2])"
 ]);
 
 // A norm reads its operands once, and stores nothing of their size.

@@ -36,4 +36,4 @@ end
 // Scilab 6.1.1 forgets to sort here.
 s_lines(s_lines == "r = median(v, P(2))") = [];
 assert_checktrue(size(s_names, "*") > 400);
-t_check(s_lines, gpuArray, 1e-10, %f);
+t_check(mark_refusals(s_lines, 0.25), gpuArray, 1e-10, %f);
