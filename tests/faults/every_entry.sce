@@ -9,7 +9,7 @@ A = matrix(1:12, 3, 4);
 G = gpuArray(A);
 check_anywhere(["G = P(A); G(2:$, :) = G(2:$, :) + 1; r = list(G, G(2), sum(G), size(G))"
                 "r = list(pinv(P(A)), string(P(A)), A(P([1, 2])), struct(""a"", {P(A), 1}).a)"
-                "r = P(A) + [1, 2]"; "G = P(A); r = G(99)"; "r = 0; for c = P(5), r = c; end"]);
+                "refused: r = P(A) + [1, 2]"; "refused: G = P(A); r = G(99)"; "r = 0; for c = P(5), r = c; end"]);
 assert_checkequal(gpuScope(t_identity, ones(64, 64)), ones(64, 64));
 save(TMPDIR + "/saved.sod", "G");
 load(TMPDIR + "/saved.sod");

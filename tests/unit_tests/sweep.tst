@@ -35,5 +35,8 @@ for s_k = 1:size(s_names, "*")
 end
 // Scilab 6.1.1 forgets to sort here.
 s_lines(s_lines == "r = median(v, P(2))") = [];
+// Scilab gives neither a result nor an error here.
+s_lines(grep(s_lines, "/^r = isequal\(P\(.\)\)$/", "r")) = [];
 assert_checktrue(size(s_names, "*") > 400);
-t_check(mark_refusals(s_lines, 0.25), gpuArray, 1e-10, %f);
+// Most functions take few of these argument lists.
+t_check(mark_refusals(s_lines, 0.15), gpuArray, 1e-10, %f);
