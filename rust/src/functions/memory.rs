@@ -23,7 +23,7 @@ pub fn rows() -> Vec<Function> {
         Function::own("gpuAdd", 2..=2, gpu_add),
         Function::own("gpuZeros", 1..=MANY, |call| filled(call, Scalar::ZERO)),
         Function::own("gpuOnes", 1..=MANY, |call| filled(call, Scalar::ONE)),
-        Function::own("gpuFree", 1..=MANY, gpu_free),
+        Function { sets_ans: false, ..Function::own("gpuFree", 1..=MANY, gpu_free).outputs(MANY) },
         Function::own("gpuSync", 0..=MANY, gpu_sync),
         Function::own("gpuStats", 0..=0, gpu_stats),
         Function::own("gpuTrim", 0..=0, gpu_trim),
@@ -93,17 +93,22 @@ fn filled(call: &mut Call, value: Scalar) -> Result<Outputs> {
 }
 
 /// Pending results that read a freed matrix are computed, so that its memory does go back. One
-/// that cannot be computed now stays pending, and right.
+/// that cannot be computed now stays pending, and right. Each result is the 0 that sciGPGPU gave.
 fn gpu_free(call: &mut Call) -> Result<Outputs> {
+    if call.outputs > call.args.len() {
+        return Err(Error::OutputCount(call.args.len()));
+    }
     for id in call.session.arguments.clone() {
         call.session.release(id);
     }
     for value in call.args {
-        if let Value::Gpu { array, .. } = value {
-            evaluate_all(&array.held_readers()).ok();
+        if let Value::Gpu { array, .. } = value
+            && let Err(Error::Crowded) = evaluate_all(&array.held_readers())
+        {
+            return Err(Error::Crowded);
         }
     }
-    Ok(Outputs::new())
+    Ok((0..call.outputs).map(|_| Output::number(0.0)).collect())
 }
 
 fn gpu_sync(call: &mut Call) -> Result<Outputs> {
@@ -138,7 +143,7 @@ fn gpu_stats(call: &mut Call) -> Result<Outputs> {
 }
 
 fn gpu_trim(call: &mut Call) -> Result<Outputs> {
-    call.session.started_devices().try_for_each(|device| device.trim())?;
+    call.session.trim()?;
     return_freed_memory();
     Ok(Outputs::new())
 }

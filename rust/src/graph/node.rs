@@ -1,5 +1,6 @@
 //! The nodes of the graph, and walks over it.
 
+use super::fingerprint::{Fingerprint, Fingerprinter};
 use super::fold::Fold;
 use super::forecast::Site;
 use super::formula::Formula;
@@ -14,7 +15,7 @@ use crate::shape::{Dims, Shape};
 use smallvec::SmallVec;
 use std::any::Any;
 use std::cell::{Cell, OnceCell, Ref, RefCell};
-use std::hash::{BuildHasher, Hash, Hasher};
+use std::hash::Hash;
 use std::rc::{Rc, Weak};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -78,7 +79,7 @@ pub struct Node {
     pub(super) traits: Cell<Traits>,
     pub(super) guess: Cell<Guess>,
     /// Nodes built by the same operations from the same data have the same fingerprint.
-    pub(super) fingerprint: u64,
+    pub(super) fingerprint: Fingerprint,
     users: RefCell<SmallVec<[Weak<Node>; 2]>>,
     /// The Scilab variables and temporaries that hold it.
     pub(super) holders: Cell<u32>,
@@ -97,6 +98,9 @@ pub struct Node {
     pub(super) largest_source_bytes: Cell<usize>,
     /// `allocated_bytes` of the device when the memory that it keeps alive was last measured.
     pub(super) measured_at: Cell<usize>,
+    /// The room that the device keeps for computing it, and a serial number from when that began.
+    pub(super) promised_bytes: Cell<usize>,
+    pub(super) promised_at: Cell<u64>,
     /// How often in a row cutting the chain that it continues has called for a new kernel.
     pub(super) novelties: Cell<u8>,
     /// How many kernels, each waiting for the last, it is likely to need.
@@ -109,6 +113,20 @@ pub struct Node {
     pub(super) host_copy: OnceCell<Box<[u8]>>,
     memos: RefCell<Vec<Rc<dyn Any>>>,
     pub index_facts: Cell<Option<IndexFacts>>,
+}
+
+impl Node {
+    pub fn end_promise(&self) {
+        if self.promised_bytes.get() > 0 {
+            self.device.end_promise(self.promised_bytes.take());
+        }
+    }
+}
+
+impl Drop for Node {
+    fn drop(&mut self) {
+        self.end_promise();
+    }
 }
 
 pub(super) fn next_serial() -> u64 {
@@ -151,8 +169,8 @@ impl Expr {
         }
     }
 
-    pub(super) fn fingerprint(&self, inputs: &[Array]) -> u64 {
-        let mut hash = foldhash::quality::FixedState::default().build_hasher();
+    pub(super) fn fingerprint(&self, inputs: &[Array]) -> Fingerprint {
+        let mut hash = Fingerprinter::new();
         std::mem::discriminant(self).hash(&mut hash);
         match self {
             Self::Const(value, elem) => (value, elem).hash(&mut hash),
@@ -166,7 +184,7 @@ impl Expr {
             }
         }
         inputs.iter().for_each(|input| (input.fingerprint, input.len()).hash(&mut hash));
-        hash.finish()
+        hash.fingerprint()
     }
 }
 
@@ -185,7 +203,7 @@ impl Array {
         shape: Shape,
         state: State,
         traits: Traits,
-        fingerprint: u64,
+        fingerprint: Fingerprint,
     ) -> Self {
         Self(Rc::new(Node {
             device: device.clone(),
@@ -204,6 +222,8 @@ impl Array {
             source_bytes: Cell::new(0),
             largest_source_bytes: Cell::new(0),
             measured_at: Cell::new(device.allocated_bytes()),
+            promised_bytes: Cell::new(0),
+            promised_at: Cell::new(0),
             novelties: Cell::new(0),
             stages: Cell::new(0),
             is_bounded: Cell::new(false),
@@ -222,7 +242,8 @@ impl Array {
         elem: Elem,
         buffer: impl Into<Rc<Buffer>>,
     ) -> Self {
-        let array = Self::new(device, shape, State::Spent, Traits::certain(elem), next_serial());
+        let fingerprint = Fingerprint::unique();
+        let array = Self::new(device, shape, State::Spent, Traits::certain(elem), fingerprint);
         array.store(buffer.into());
         array
     }
@@ -246,6 +267,7 @@ impl Array {
     /// Keeps the computed value and lets go of the inputs.
     pub(super) fn store(&self, buffer: Rc<Buffer>) {
         self.keep_bounds();
+        self.end_promise();
         self.source_bytes.set(buffer.bytes());
         self.largest_source_bytes.set(buffer.bytes());
         self.state.replace(State::Stored(buffer));
@@ -324,11 +346,8 @@ impl Array {
         Rc::strong_count(&self.0) == 1
     }
 
-    /// The memory that goes back if this, its only reference, is dropped.
-    pub fn bytes_held_alone(&self) -> usize {
-        let buffer =
-            self.stored().filter(|buffer| self.is_unshared() && Rc::strong_count(buffer) == 2);
-        buffer.map_or(0, |buffer| buffer.capacity())
+    pub(super) fn reference_count(&self) -> usize {
+        Rc::strong_count(&self.0)
     }
 
     /// Its place in the latest walk that met it.
@@ -344,6 +363,10 @@ impl Array {
             memos.push(made.clone());
             made
         })
+    }
+
+    pub(super) fn forget_memo(&self, address: *const ()) {
+        self.memos.borrow_mut().retain(|memo| Rc::as_ptr(memo).cast() != address);
     }
 
     pub fn downgrade(&self) -> WeakArray {

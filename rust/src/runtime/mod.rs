@@ -18,12 +18,14 @@ mod mailbox;
 mod nvidia;
 mod os;
 mod pool;
+mod promises;
 mod queue;
 mod recent;
 mod relay;
 mod signature;
 mod threads;
 mod transfer;
+mod ulimit;
 /// cbindgen:ignore
 pub mod vkfft;
 
@@ -43,3 +45,4 @@ pub use queue::IS_INTERRUPTED;
 pub use signature::{Parameter, Passing};
 pub use threads::{holds_in_shares, in_shares};
 pub use transfer::copying;
+pub use ulimit::require_host_room;

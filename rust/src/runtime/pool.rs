@@ -5,6 +5,7 @@
 
 use super::cl::{Context, Mem, Raw, call, create};
 use super::queue::Queue;
+use super::{DeviceInfo, ulimit};
 use crate::error::{Error, Result};
 use opencl3::error_codes::{
     CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_HOST_MEMORY, CL_OUT_OF_RESOURCES,
@@ -17,6 +18,11 @@ use std::rc::Rc;
 
 /// The pool may always keep this much; beyond it, no more than was ever in use at once.
 const CACHE_FLOOR_BYTES: usize = 256 << 20;
+/// Buffers in use may together be larger than was asked by this fraction of the budget.
+const SLACK_SHARE: usize = 64;
+/// Scilab cannot have the pool emptied, so under a limit on the process the pool keeps this fraction of it.
+const IDLE_SHARE: usize = 16;
+const GRAIN_BYTES: usize = 256;
 
 /// Device memory. An empty buffer has no OpenCL object, since OpenCL allows none of size 0.
 pub struct Buffer {
@@ -58,6 +64,7 @@ impl Drop for Reservation {
 impl Drop for Buffer {
     fn drop(&mut self) {
         if let Some(mem) = self.mem.take() {
+            self.pool.slack.update(|slack| slack - (self.capacity - self.bytes));
             self.pool.put_back((mem, self.was_used.get()), self.capacity);
         }
     }
@@ -69,10 +76,15 @@ type Idle = (Mem, bool);
 pub(super) struct Pool {
     pub budget_bytes: usize,
     max_buffer_bytes: usize,
+    is_on_host: bool,
+    /// As it stood when the device started.
+    process_limit_bytes: Option<usize>,
     /// Keyed by capacity, then by age: the newest comes first, as it may still be in the cache.
     idle: RefCell<BTreeMap<(usize, u64), Idle>>,
     countdown: Cell<u64>,
     used: Cell<usize>,
+    /// The part of `used` that nobody asked for.
+    slack: Cell<usize>,
     cached: Cell<usize>,
     peak: Cell<usize>,
     pub allocated: Cell<usize>,
@@ -80,13 +92,16 @@ pub(super) struct Pool {
 }
 
 impl Pool {
-    pub fn new(budget_bytes: usize, max_buffer_bytes: usize) -> Self {
+    pub fn new(budget_bytes: usize, info: &DeviceInfo) -> Self {
         Self {
             budget_bytes,
-            max_buffer_bytes,
+            max_buffer_bytes: info.max_buffer_bytes,
+            is_on_host: info.unified_memory,
+            process_limit_bytes: ulimit::limit_bytes(),
             idle: RefCell::default(),
             countdown: Cell::new(u64::MAX),
             used: Cell::new(0),
+            slack: Cell::new(0),
             cached: Cell::new(0),
             peak: Cell::new(0),
             allocated: Cell::new(0),
@@ -100,6 +115,13 @@ impl Pool {
 
     pub fn cached_bytes(&self) -> usize {
         self.cached.get()
+    }
+
+    pub fn has_room(&self, bytes: usize) -> bool {
+        let beyond_idle = || bytes.saturating_sub(self.cached.get());
+        bytes <= self.budget_bytes - self.used.get()
+            && (self.process_limit_bytes.is_none()
+                || ulimit::allows_buffer(beyond_idle(), self.is_on_host))
     }
 
     /// Some drivers create a buffer above their own limit and then hang on it.
@@ -125,6 +147,7 @@ impl Pool {
             (Some(self.create(capacity, context, queue)?), false, capacity)
         };
         self.used.set(self.used.get() + capacity);
+        self.slack.update(|slack| slack + (capacity - bytes));
         self.allocated.update(|total| total + capacity);
         self.peak.set(self.peak.get().max(self.used.get()));
         let pool = self.clone();
@@ -149,13 +172,17 @@ impl Pool {
 
     fn take_idle(&self, bytes: usize) -> Option<(Idle, usize)> {
         let mut idle = self.idle.borrow_mut();
-        // A looser fit keeps the pool smaller, but a matrix then takes more of the budget. One of half
-        // the size gets its own, as the whole is usually soon wanted again.
-        let is_plentiful = self.used.get() + 2 * bytes <= self.budget_bytes / 8;
-        let largest = size_class(bytes + bytes / 8 * if is_plentiful { 7 } else { 1 });
+        // A matrix of half the size gets its own, as the whole is usually soon wanted again.
+        let largest = size_class(bytes + bytes / 8 * 7).min(self.loosest_fit(bytes));
         let key = *idle.range((bytes, 0)..=(largest, u64::MAX)).next()?.0;
         self.cached.set(self.cached.get() - key.0);
         Some((idle.remove(&key)?, key.0))
+    }
+
+    /// A looser fit keeps the pool smaller, but a matrix then takes more of the budget.
+    fn loosest_fit(&self, bytes: usize) -> usize {
+        let spare = (self.budget_bytes / SLACK_SHARE).saturating_sub(self.slack.get());
+        (bytes + spare).next_multiple_of(GRAIN_BYTES)
     }
 
     /// Evicts what a new buffer has no room beside, and returns that buffer's capacity.
@@ -165,8 +192,12 @@ impl Pool {
             return Err(self.exhausted(bytes));
         }
         self.last_asked.set(bytes);
-        let capacity = size_class(bytes).min(self.max_buffer_bytes).min(available);
+        let rounded = Some(size_class(bytes)).filter(|&class| class <= self.loosest_fit(bytes));
+        let capacity = rounded.unwrap_or(bytes).min(self.max_buffer_bytes).min(available);
         self.shrink_to((available - capacity).min(self.peak.get().max(CACHE_FLOOR_BYTES)));
+        if !ulimit::allows_buffer(capacity, self.is_on_host) {
+            return Err(self.exhausted(bytes));
+        }
         Ok(capacity)
     }
 
@@ -200,6 +231,9 @@ impl Pool {
         self.cached.set(self.cached.get() + capacity);
         self.countdown.set(self.countdown.get() - 1);
         self.idle.borrow_mut().insert((capacity, self.countdown.get()), mem);
+        if let Some(limit) = self.process_limit_bytes.filter(|_| self.is_on_host) {
+            self.shrink_to(limit / IDLE_SHARE);
+        }
     }
 
     /// Releases the oldest idle buffers until no more than `bytes` are cached.
@@ -221,13 +255,13 @@ impl Pool {
     pub fn exhausted(&self, asked: usize) -> Error {
         let used = self.used.get();
         let available = self.budget_bytes - used;
-        Error::OutOfMemory { asked, used, available }
+        Error::OutOfMemory { asked, used, available, is_limited: ulimit::limit_bytes().is_some() }
     }
 }
 
 /// Rounds up by at most a thirty-second, so that nearly equal sizes share buffers.
 fn size_class(bytes: usize) -> usize {
-    bytes.next_multiple_of((1 << bytes.ilog2() >> 5).max(256))
+    bytes.next_multiple_of((1 << bytes.ilog2() >> 5).max(GRAIN_BYTES))
 }
 
 #[cfg(test)]
