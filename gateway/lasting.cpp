@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <string_view>
-#include <unordered_set>
 #include <vector>
 
 #include "configvariable.hxx"
 #include "containers.hpp"
+#include "names.hpp"
 #include "value.hpp"
 
 namespace gateway::lasting {
@@ -56,12 +56,8 @@ bool holds_any() {
 
 // Scilab's own functions copy what they change, but the user's compiled code gets the matrix itself.
 bool may_write(types::Callable* function) {
-    static const auto& modules = *[] {
-        const auto listed = ConfigVariable::getModuleList();
-        return new std::unordered_set<std::wstring>(listed.begin(), listed.end());
-    }();
     const std::wstring_view name = function->getName();
-    return !modules.count(function->getModule()) || name == L"call" || name == L"fort";
+    return !names::is_scilabs(function) || name == L"call" || name == L"fort";
 }
 
 // Whether the running macro was called by compiled code that may change a matrix between two calls.
