@@ -11,6 +11,12 @@ extraction, insertion and deletion with any kind of index. Any other function ge
 of its GPU arguments, runs on the host and returns regular values. So do the forms listed here as
 running on the host, and some rare ones, such as those with empty matrices.
 
+A solver such as `ode`, `optim` or `cvode` runs on the host. The function that it calls may compute on
+the device and return a GPU matrix.
+
+On the device, a sparse matrix has only `sparse`, `full`, `spget`, `sum`, `diag`, products, sums and
+differences with another, transposes, negation and scaling by a real number.
+
 `gpuStats().host_calls` counts the calls that ran on the host, and
 [`gpuProfile`](reference.md#gpuprofile) names them. The toolbox's own functions are in the
 [reference](reference.md).
