@@ -25,7 +25,7 @@ endfunction
 // Some of Scilab's macros miss a variable of their own when an argument is left out.
 function mistyped = t_is_mistyped(line, failure)
     [first, last, whole, name] = regexp(failure, "/Undefined variable: *([%\w]+)/", "o");
-    lacks_name = first <> [] && regexp(line, "/(?<![%\w])" + name(1) + "(?!\w| = )/", "o") <> [];
+    lacks_name = first <> [] && regexp(line, "/(?<![%\w""])" + name(1) + "(?!\w| = )/", "o") <> [];
     mistyped = lacks_name | grep(failure, ["syntax error", "Error: ", "does not set r"]) <> [];
 endfunction
 
