@@ -16,13 +16,13 @@ if getversion("scilab")(1) >= 2024 then
     assert_checktrue(stays(gpuArray(A)));
 
     accepted = list(["x {mustBeFinite, mustBeInteger, mustBePositive, mustBeNonNan}" "A"], ["x {mustBeMember(x, [1 2])}" "2"], ["x {mustBeInRange(x, 0, 5)}" "A"], ..
-        ["x int8" "A"], ["x double" "A > 1"], ["x string" "A"], ["x (1, :)" "[1; 2; 3]"], ["x (2, 3)" "7"], ["x {mustBeA(x, ""sparse"")}" "sparse(A)"], ..
+        ["x int8" "A"], ["x double" "A > 1"], ["x string" "A"], ["x (2, 3)" "7"], ["x {mustBeA(x, ""sparse"")}" "sparse(A)"], ..
         ["x {mustBeGreaterThanOrEqual(x, y)}" "A"], ["x {mustBeScalarOrEmpty}" "[]"]);
     for each = accepted, check_anywhere(checked(each(1), "f(P(" + each(2) + "))")); end
 
     refused = list(["x {mustBeA(x, ""double"")}" "int8(A)"], ["x {mustBeNumeric}" "A > 1"], ["x {mustBeReal}" "A * %i"], ["x {mustBeFinite}" "[1 %inf]"], ..
         ["x {mustBeNonempty}" "[]"], ["x {mustBeNonsparse}" "sparse(A)"], ["x {mustBeInteger}" "A / 3"], ["x {mustBePositive}" "A - 1"], ["x (3, 3)" "A"], ..
-        ["x {mustBeMember(x, [1 2])}" "3"], ["x {mustBeNonNan}" "[1 %nan]"]);
+        ["x {mustBeMember(x, [1 2])}" "3"], ["x {mustBeNonNan}" "[1 %nan]"], ["x (1, :)" "[1; 2; 3]"]);
     for each = refused, check_anywhere("refused: " + checked(each(1), "f(P(" + each(2) + "))")); end
     check_on_device("execstr(" + sci2exp(checked("x {mustBeVector}", "f(P(A))")) + ", ""errcatch""); r = lasterror()");
 

@@ -48,7 +48,7 @@ endfunction
 global kept
 check_on_device(["r = list(P(1:3) + 1, recovers())", "r = (P(1:3) + 1) + recovers()", "r = [P(1:3) + 1, recovers()]", "r = {P(1:3) + 1, recovers()}", ..
     "global kept; kept = P(1:3); r = list(kept, recovers())", "r = 0; for c = P([1 2; 3 4]) + 1, r = r + c + recovers(); execstr(""fails()"", ""errcatch""); end", ..
-    "r = 0; for c = list(P(1:2), P(3:4)), try, fails(); end; r = r + c; end", "select 1:2, case P(1:2) then try, fails(); end; r = 1; end", ..
+    "r = 0; for c = list(P(1:2), P(3:4)), try, fails(); end; r = r + c; end", "select [1 2], case P([1 2]) then try, fails(); end; r = 1; end", ..
     "[r, s] = (P(1:3) + 1, recovers())", "r = P(1:3); r(recovers()) = P(5) + 1"]);
 
 // So do hidden variables, globals out of sight, and what an anonymous function has captured.

@@ -92,7 +92,7 @@ assert_checkequal(in_plain_scilab(script), 0);
 
 // Any built-in function that calls the user's gets regular results from it.
 function d = decay(t, y), d = -P([1; 2]) .* y; endfunction
-check_anywhere(["r = ode([1; 1], 0, 1, decay)", "r = ode([1; 1], 0, 1, ""decay"")", "r = integrate(""P(2) * x"", ""x"", 0, 1)", "r = feval(1:3, P)"]);
+check_anywhere(["r = ode([1; 1], 0, 1, decay)", "refused: r = ode([1; 1], 0, 1, ""decay"")", "r = integrate(""P(2) * x"", ""x"", 0, 1)", "r = feval(1:3, P)"]);
 function [residual, status] = balance(t, y, rate), [residual, status] = (rate - decay(t, y), 0); endfunction
 check_anywhere("r = dae([[1; 1], [-1; -2]], 0, 1, balance)");
 if isdef("cvode") then
