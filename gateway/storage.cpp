@@ -170,6 +170,8 @@ ReturnValue save(const Call& call) {
     const std::wstring file = expanded_path(text_of(call.in[0]));
     std::error_code failure;
     if (std::filesystem::is_directory(narrow(file), failure)) return call.proceed();
+    // Scilab would write into the current folder instead.
+    if (!std::filesystem::is_directory(std::filesystem::absolute(narrow(file)).parent_path(), failure)) fail(L"save: Cannot open file " + file + L".");
 
     Substitution in_functions;
     const auto variables = gpu_variables(call.in, in_functions);

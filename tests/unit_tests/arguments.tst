@@ -20,6 +20,8 @@ if getversion("scilab")(1) >= 2024 then
         ["x {mustBeGreaterThanOrEqual(x, y)}" "A"], ["x {mustBeScalarOrEmpty}" "[]"]);
     for each = accepted, check_anywhere(checked(each(1), "f(P(" + each(2) + "))")); end
 
+    check_anywhere("refused by 2026: " + checked("x (1, :)", "f(P([1; 2; 3]))"));
+
     refused = list(["x {mustBeA(x, ""double"")}" "int8(A)"], ["x {mustBeNumeric}" "A > 1"], ["x {mustBeReal}" "A * %i"], ["x {mustBeFinite}" "[1 %inf]"], ..
         ["x {mustBeNonempty}" "[]"], ["x {mustBeNonsparse}" "sparse(A)"], ["x {mustBeInteger}" "A / 3"], ["x {mustBePositive}" "A - 1"], ["x (3, 3)" "A"], ..
         ["x {mustBeMember(x, [1 2])}" "3"], ["x {mustBeNonNan}" "[1 %nan]"], ["x (1, :)" "[1; 2; 3]"]);

@@ -80,7 +80,7 @@ for name = ["libOpenCL.so", "libOpenCL.so.1"], mputl("", folder + "/" + name); e
 check_advice("LD_LIBRARY_PATH=" + folder + ":" + getenv("LD_LIBRARY_PATH", ""), "install ocl-icd-libopencl1");
 
 // The sweep under Open MPI: two ranks, two devices, and every rate once.
-cd(folder);
+cd(TMPDIR);
 root = """" + %gpu_root();
 output = unix_g(root + "tests/driver/run"" three mpirun --allow-run-as-root --oversubscribe -n 2 " + ..
                 root + "etc/run-scilab"" " + root + "demos/sweep.sce"" 2>&1");

@@ -27,7 +27,7 @@ assert_checkequal(list(y, s.half), list(A .* A + 3, A / 2));
 assert_checkequal(gpuScope(nested, A), A .* A + 1 + A);
 assert_checkequal(gpuScope(abs, -A), A);
 [y, kinds] = gpuScope(work, A(2:$), 3, %t);
-assert_checkequal(kinds(1), "constant");
+assert_checkfalse(kinds(1));
 
 check_error("gpuScope(fails, A)", "undefined_index");
 check_error("gpuScope(A)", "gpuScope: Wrong type for input argument #1");

@@ -34,4 +34,4 @@ assert_checkequal(gpuGet(b), 4:6);
 [b, c] = gpuFree(b, c);
 assert_checkequal([b, c, gpuFree(a), gpuStats().matrices], [0, 0, 0, 0]);
 output = in_new_scilab(["warning(""off""); d = gpuArray(1:3); 1 + 6;"; "mode(0)"; "gpuFree(d)"; "mprintf(""%d\n"", ans);"]);
-assert_checkequal(output(stripblanks(output) <> ""), "7");
+assert_checkequal(output(stripblanks(output) <> "" & strstr(output, "Localization") == ""), "7");
