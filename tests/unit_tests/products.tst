@@ -34,7 +34,7 @@ check_anywhere([
 "r = list(P([2 1; 1 3])^0.5, 2^P([2 1; 1 3]), P(int8(S))^0)"
 ]);
 
-// A long inner dimension is cut into chunks, and a large product goes to CLBlast or the largest tile.
+// A long inner dimension is cut into chunks, and a large product takes several tiles.
 T = whole(5003, 7); L = whole(150, 131);
 check_on_device(["t = P(T); r = list(t''*t, t''*P(T(:, 1:5)))"; "r = P(L)*P(L'')"], 0);
 
@@ -59,17 +59,6 @@ R = complex(rand(1500, 11), rand(1500, 11)); g = gpuArray(R); gram = gpuGet(g' *
 assert_checktrue(abs(gram - R' * R) <= 1500 * %eps * abs(R)' * abs(R));
 assert_checkequal(gpuGet(g' * g), gram);
 assert_checkequal(gram', gram);
-
-// Without CLBlast, which an empty file hides here, only a product that needs it fails.
-// On PoCL 6.0 none does.
-folder = tempname() + ".lib"; mkdir(folder);
-for name = ["libclblast.so", "libclblast.so.1"], mputl("", folder + "/" + name); end
-on_posed_device("plain", [
-"A = rand(200, 200);"
-"if part(gpuDevice().driver, 1:3) == ""6.0"" then check_on_device(""r = P(A)*A"");"
-"else check_error(""gpuArray(A)*A"", ""install libclblast1""); end"
-"check_on_device(""r = P([1 2; 3 4])*[1; 2]"");"
-], "LD_LIBRARY_PATH=" + folder + ":" + getenv("LD_LIBRARY_PATH", ""));
 
 // Products with two short dimensions fuse with their factors and readers, and so do small ones.
 thin = [

@@ -3,14 +3,25 @@
 use super::{tiled, tiling};
 use crate::elem::Elem;
 use crate::error::{Error, Result};
-use crate::runtime::{Attachment, Device};
-pub use crate::runtime::{Block, Form};
+use crate::runtime::{Attachment, Buffer, Device};
 use std::cell::Cell;
 
-/// So few multiply-adds are not worth the seconds for which CLBlast's first call compiles.
-const SMALL_WORK: usize = 1 << 21;
-/// CLBlast does not cut the inner dimension, so a result this small leaves most of a device idle.
-const SMALL_RESULT: usize = 64 * 64;
+/// How a stored matrix enters a product.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    Plain,
+    Transposed,
+    /// Transposed and conjugated.
+    Adjoint,
+}
+
+/// A column-major matrix inside a buffer: element `(i, j)` is at `offset + i + j*ld`.
+#[derive(Clone, Copy)]
+pub struct Block<'a> {
+    pub buffer: &'a Buffer,
+    pub offset: usize,
+    pub ld: usize,
+}
 
 /// The part of the result that the caller will read. The rest is left undefined. The order is
 /// that of `target.cl`.
@@ -53,13 +64,7 @@ pub struct Gemm<'a> {
 enum Method {
     /// The tensor instructions of this compute capability.
     Tensor(usize),
-    /// CLBlast, except for small results.
     Portable,
-    /// The plain tile for everything. CLBlast's kernels never end as PoCL 6.0 is made to compile
-    /// them: see `DeviceInfo::avoid_compiler_faults`.
-    Plain,
-    /// CLBlast for everything. `SCIGPU_PRODUCT=clblast` asks for it, to compare with.
-    Library,
 }
 
 #[derive(Default)]
@@ -69,14 +74,14 @@ impl Attachment for Chosen {}
 
 impl Method {
     fn of(device: &Device) -> Self {
-        if std::env::var("SCIGPU_PRODUCT").is_ok_and(|name| name == "clblast") {
-            return Self::Library;
+        if std::env::var("SCIGPU_PRODUCT").is_ok_and(|name| name == "portable") {
+            return Self::Portable;
         }
-        // Cards of other minor versions run these instructions no faster than their few double units.
+        // Cards before 8.0 lack these instructions, and those of other minor versions run them no
+        // faster than their few double units.
         match device.compute_capability() {
             Some([8, 0]) => Self::Tensor(80),
             Some([9 | 10, 0]) => Self::Tensor(90),
-            _ if device.info.is_pocl_6_0() => Self::Plain,
             _ => Self::Portable,
         }
     }
@@ -84,36 +89,21 @@ impl Method {
 
 impl Gemm<'_> {
     pub fn run(&self, device: &Device) -> Result<()> {
-        let Self { elem, m, n, k, .. } = *self;
-        if [m, n, k].contains(&0) {
+        if [self.m, self.n, self.k].contains(&0) {
             return Ok(());
         }
         let chosen = &device.attachment::<Chosen>().0;
         let method = chosen.get().unwrap_or_else(|| Method::of(device));
         chosen.set(Some(method));
-        let small = m * n <= SMALL_RESULT || m * n * k <= SMALL_WORK;
-        let own = small || matches!(method, Method::Plain);
-        match method {
-            Method::Tensor(capability) => {
-                match tiled::multiply(device, self, tiling::tensor(device, self, capability)) {
-                    Err(Error::Build { log }) => {
-                        log::warn!("the driver refuses tensor instructions: {log}");
-                        chosen.set(Some(Method::Portable));
-                        self.run(device)
-                    }
-                    other => other,
+        if let Method::Tensor(capability) = method {
+            match tiled::multiply(device, self, tiling::tensor(device, self, capability)) {
+                Err(Error::Build { log }) => {
+                    log::warn!("the driver refuses tensor instructions: {log}");
+                    chosen.set(Some(Method::Portable));
                 }
+                other => return other,
             }
-            Method::Portable | Method::Plain if own && device.group_size() >= 64 => {
-                tiled::multiply(device, self, tiling::plain(device, self))
-            }
-            _ => device.clblast_gemm(
-                elem,
-                [m, n, k],
-                [self.alpha, self.beta],
-                [self.a, self.b],
-                self.c,
-            ),
         }
+        tiled::multiply(device, self, tiling::portable(device, self))
     }
 }

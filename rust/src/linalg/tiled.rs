@@ -1,18 +1,21 @@
-//! The toolbox's own product kernel: its source for a device and a tile, and its launch.
+//! The kernels of the matrix product: their source for a device and a tile, and their launch.
 //!
-//! On NVIDIA cards with double-precision tensor instructions it serves every size. Singles go
-//! through the same instructions, widened exactly, since those run at least as fast as single
-//! multiply-adds do. Elsewhere it is plain OpenCL C, for what CLBlast does badly.
+//! NVIDIA cards with double-precision tensor instructions use those. Singles go through them too,
+//! widened exactly, since they run at least as fast as single multiply-adds do. Other GPUs, and
+//! CPUs, each have a kernel in plain OpenCL C.
 
 use super::gemm::{Block, Form, Gemm};
-use super::tiling::Plan;
-use crate::codegen::fixed::{Fixed, defines};
+use super::tiling::{Kernel, Plan};
+use crate::codegen::fixed::{Define, Fixed, defines};
 use crate::elem::Elem;
 use crate::error::Result;
 use crate::runtime::{Arg, Device, Range};
+use smallvec::SmallVec;
 
 const TARGET: &str = include_str!("target.cl");
-const TILED: Fixed = Fixed("tiled", &[TARGET, include_str!("tiled.cl")]);
+const TENSOR: Fixed = Fixed("tensor", &[TARGET, include_str!("tensor.cl")]);
+const PLAIN: Fixed = Fixed("plain", &[TARGET, include_str!("plain.cl")]);
+const PACKED: Fixed = Fixed("packed", &[TARGET, include_str!("packed.cl")]);
 const JOIN: Fixed = Fixed("join", &[TARGET, include_str!("join.cl")]);
 /// The widest asynchronous copy.
 const COPY_BYTES: usize = 16;
@@ -57,29 +60,39 @@ fn launch(device: &Device, gemm: &Gemm, Plan { tile, chunk_len }: Plan) -> Resul
         .iter()
         .chain(&contiguous)
         .all(|word| word.is_multiple_of(widest));
-    let run = if tile.tensor != 0 && aligned { widest } else { 1 };
     let is_adjoint = |form| form == Form::Adjoint && elem.is_complex();
-    let defines = defines![
-        R = if tile.tensor == 0 { elem.real() } else { Elem::F64 },
-        TENSOR = tile.tensor,
+    let common = defines![
         TILE_M = tile.m,
         TILE_N = tile.n,
         TILE_K = tile.k,
-        WARP_M = tile.warp_m,
-        WARP_N = tile.warp_n,
-        STEP_K = tile.step_k,
-        STAGES = tile.stages,
         BYTES = elem.bytes(),
-        RUN = run,
         MIRRORED = gemm.part.is_mirrored(),
         A_ALONG_K = a_form != Form::Plain,
         B_ALONG_K = b_form == Form::Plain,
         A_ADJOINT = is_adjoint(a_form),
         B_ADJOINT = is_adjoint(b_form),
     ];
+    let build = |source: &Fixed, own: &[Define]| {
+        let all: SmallVec<[_; 16]> = common.iter().chain(own).copied().collect();
+        source.kernel(device, elem, &all)
+    };
+    let kernel = match tile.kernel {
+        Kernel::Tensor { capability, warp, stages } => build(
+            &TENSOR,
+            &defines![
+                CAPABILITY = capability,
+                WARP_M = warp[0],
+                WARP_N = warp[1],
+                STAGES = stages,
+                RUN = if aligned { widest } else { 1 },
+            ],
+        ),
+        Kernel::Plain { lanes } => build(&PLAIN, &defines![LANES = lanes]),
+        Kernel::Packed => build(&PACKED, &[]),
+    };
     let tiles = gemm.m.div_ceil(tile.m) * gemm.n.div_ceil(tile.n);
     device.launch(
-        &*TILED.kernel(device, elem, &defines)?,
+        &*kernel?,
         Range {
             groups: [tiles, gemm.k.div_ceil(chunk_len), 1],
             group_size: [tile.group_size(), 1, 1],

@@ -100,7 +100,7 @@ impl DeviceInfo {
         (self.fp64, !self.is_cpu, !self.unified_memory)
     }
 
-    pub fn is_pocl_6_0(&self) -> bool {
+    fn is_pocl_6_0(&self) -> bool {
         self.platform == "Portable Computing Language" && self.driver.starts_with("6.0")
     }
 

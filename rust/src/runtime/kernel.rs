@@ -269,7 +269,7 @@ pub(super) fn enqueue(
 }
 
 /// Runs something that may compile on a thread with a stack deep enough for it.
-pub(super) fn on_compiler_stack<T: Send>(compile: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+fn on_compiler_stack<T: Send>(compile: impl FnOnce() -> Result<T> + Send) -> Result<T> {
     ulimit::require(ulimit::COMPILE_BYTES)?;
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(COMPILER_STACK_BYTES);

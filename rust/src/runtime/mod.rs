@@ -3,7 +3,6 @@
 
 pub mod cache;
 mod cl;
-mod clblast;
 mod custom;
 mod device;
 pub mod diagnose;
@@ -29,7 +28,6 @@ mod ulimit;
 /// cbindgen:ignore
 pub mod vkfft;
 
-pub use clblast::{Block, Form};
 pub use custom::{CustomKernel, Grid};
 pub use device::{Attachment, Device};
 #[cfg(test)]

@@ -1,15 +1,16 @@
-// c = alpha*a*b + beta*c. A work-group computes a TILE_M x TILE_N tile over one chunk of k, which
-// passes through STAGES slabs of local memory, TILE_K deep. Each 32 work-items ("warp") hold a
-// WARP_M x WARP_N part of it in blocks of 16 x 8, laid out as NVIDIA's mma instruction wants:
-// lane 4g + t has rows g and g + 8 of columns 2t and 2t + 1. R is the type of the sums.
+// c = alpha*a*b + beta*c by NVIDIA's tensor instructions for doubles. A work-group computes a
+// TILE_M x TILE_N tile over one chunk of k, which passes through STAGES slabs of local memory, TILE_K
+// deep. Each 32 work-items ("warp") hold a WARP_M x WARP_N part of it in blocks of 16 x 8, laid out as
+// the mma instruction wants: lane 4g + t has rows g and g + 8 of columns 2t and 2t + 1.
+
+// The type of the sums.
+typedef double R;
 
 #define GROUP (TILE_M / WARP_M * (TILE_N / WARP_N) * 32)
 #define DOWN (WARP_M / 16)
 #define ACROSS (WARP_N / 8)
 #define STEPS (TILE_K / STEP_K)
 #define SLAB ((TILE_M + TILE_N) * TILE_K)
-// Tiles are taken in bands of so many rows, so that those running together share the cache.
-#define BAND 8
 // The elements in one row of local memory's banks.
 #define SLOTS (128 / BYTES)
 #define LEAST(x, y) ((x) < (y) ? (x) : (y))
@@ -28,21 +29,12 @@ INLINE local T *place(local T *slab, bool along_k, uint extent, uint r, uint dr,
 // Copies RUN elements, or zeros. Groups on one compute unit share factors, and the second-level
 // cache alone could not feed them: hence "ca".
 INLINE void copy(local T *to, global const T *from, bool inside) {
-#if TENSOR
     asm volatile("{ .reg .pred outside; setp.eq.u32 outside, %3, 0; cp.async.ca.shared.global [%0], [%1], %2, outside; }"
                  :: "r"((uint)(ulong)to), "l"((ulong)from), "n"(RUN * BYTES), "r"((uint)inside) : "memory");
-#else
-    *to = inside ? *from : (T)0;
-#endif
 }
 
-#if TENSOR
 #define END_COPIES asm volatile("cp.async.commit_group;" ::: "memory")
 #define AWAIT_ALL_BUT(slabs) asm volatile("cp.async.wait_group %0;" :: "n"(slabs) : "memory")
-#else
-#define END_COPIES
-#define AWAIT_ALL_BUT(slabs)
-#endif
 
 // Fills a slab from the factor's corner `from`, past which it has `rows` and `depth` left.
 INLINE void fetch(bool along_k, uint extent, local T *slab, global const T *from, uint ld, int rows, int depth) {
@@ -57,22 +49,10 @@ INLINE void fetch(bool along_k, uint extent, local T *slab, global const T *from
     }
 }
 
-// What a lane holds of a and of b for each block and step, and where in the block that lies.
-#if TENSOR
-#define A_HELD (STEP_K / 2)
-#define B_HELD (STEP_K / 4)
-#define LANE_K(t) t
-#define A_K(i) (i / 2 * 4)
-#define B_K(i) (i * 4)
-#define B_COLUMN(g, t, i) g
-#else
+// What a lane holds of a and of b for each block and step.
+#define STEP_K 4
 #define A_HELD 2
-#define B_HELD 2
-#define LANE_K(t) 0
-#define A_K(i) 0
-#define B_K(i) 0
-#define B_COLUMN(g, t, i) (2 * t + i)
-#endif
+#define B_HELD 1
 
 // The real parts, then any imaginary ones.
 typedef struct {
@@ -88,30 +68,23 @@ typedef struct {
 INLINE void hold(Held *held, local T *a, local T *b, uint row, uint column, uint k) {
     const uint g = (uint)get_local_id(0) % 32 / 4, t = (uint)get_local_id(0) % 4;
     UNROLLED for (uint x = 0; x < ACROSS; x++) UNROLLED for (uint i = 0; i < B_HELD; i++) {
-        const T value = *place(b, B_ALONG_K, TILE_N, column + B_COLUMN(g, t, i), 8 * x, LANE_K(t), k + B_K(i));
+        const T value = *place(b, B_ALONG_K, TILE_N, column + g, 8 * x, t, k);
         HOLD(held->b[x], i, value, B_ADJOINT);
     }
     UNROLLED for (uint y = 0; y < DOWN; y++) UNROLLED for (uint i = 0; i < A_HELD; i++) {
-        const T value = *place(a, A_ALONG_K, TILE_M, row + g, 16 * y + i % 2 * 8, LANE_K(t), k + A_K(i));
+        const T value = *place(a, A_ALONG_K, TILE_M, row + g, 16 * y + i * 8, t, k);
         HOLD(held->a[y], i, value, A_ADJOINT);
     }
 }
 
 INLINE void add_block(R *c, const R *a, const R *b) {
-#if TENSOR >= 90 && STEP_K == 8
-    asm volatile("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
-                 : "+d"(c[0]), "+d"(c[1]), "+d"(c[2]), "+d"(c[3])
-                 : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[0]), "d"(b[1]));
-#elif TENSOR >= 90
+#if CAPABILITY >= 90
     asm volatile("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5}, {%6}, {%0,%1,%2,%3};"
                  : "+d"(c[0]), "+d"(c[1]), "+d"(c[2]), "+d"(c[3]) : "d"(a[0]), "d"(a[1]), "d"(b[0]));
-#elif TENSOR
+#else
     UNROLLED for (uint i = 0; i < 2; i++)
         asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0,%1}, {%2}, {%3}, {%0,%1};"
                      : "+d"(c[2 * i]), "+d"(c[2 * i + 1]) : "d"(a[i]), "d"(b[0]));
-#else
-#pragma OPENCL FP_CONTRACT ON
-    UNROLLED for (uint i = 0; i < 4; i++) c[i] += a[i / 2] * b[i % 2];
 #endif
 }
 
@@ -130,22 +103,10 @@ INLINE void add_step(R sums[DOWN][ACROSS][PARTS][4], const Held *held) {
 #endif
 }
 
-// `factors` has the offset and leading dimension of a, then of b; `depths` has k and the length of
-// a chunk. Chunk number z goes to a result that lies z*m*n elements further on.
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
-void tiled(global const T *a, global const T *b, global T *c, const Target target, const uint4 factors, const uint2 depths) {
+void tensor(global const T *a, global const T *b, global T *c, const Target target, const uint4 factors, const uint2 depths) {
     local T slabs[STAGES * SLAB] __attribute__((aligned(16)));
-    const uint down = (target.m + TILE_M - 1) / TILE_M, across = (target.n + TILE_N - 1) / TILE_N;
-    const uint band = (uint)get_group_id(0) / (BAND * across), rest = (uint)get_group_id(0) % (BAND * across);
-    const uint height = min(down - band * BAND, (uint)BAND);
-    const uint top = (band * BAND + rest % height) * TILE_M, left = rest / height * TILE_N;
-    if (target.part != ALL && left >= top + TILE_M) return;
-
-    const uint a_ld = factors.s1, b_ld = factors.s3, start = (uint)get_group_id(1) * depths.s1;
-    const int depth = min(depths.s0 - start, depths.s1);
-    a += factors.s0 + (A_ALONG_K ? start + (ulong)top * a_ld : top + (ulong)start * a_ld);
-    b += factors.s2 + (B_ALONG_K ? start + (ulong)left * b_ld : left + (ulong)start * b_ld);
-    c += target.offset + (ulong)get_group_id(1) * target.m * target.n;
+    BEGIN_TILE
     // On the diagonal of a symmetric product, both factors are the same elements.
     const bool twins = MIRRORED & (TILE_M == TILE_N) & (top == left);
     local T *const b_slabs = slabs + (twins ? 0 : TILE_M * TILE_K);
