@@ -56,7 +56,7 @@ pub fn rows() -> Vec<Function> {
 
 fn negation(call: &mut Call) -> Result<Outputs> {
     if sparse::is_sparse(call, 0) {
-        return sparse::scaled(call, 0, -1.0);
+        return sparse::scaled(call, 0, [-1.0, 1.0]);
     }
     gpu(unary(&NEGATE, &call.array(0)?)?)
 }

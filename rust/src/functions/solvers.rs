@@ -75,7 +75,7 @@ fn over_scalar(a: &Array, b: &Array) -> Result<Array> {
 
 fn right_division(call: &mut Call) -> Result<Outputs> {
     if super::sparse::is_sparse(call, 0) {
-        return super::sparse::scaled(call, 0, super::floats::decimal(call, 1)?.recip());
+        return super::sparse::scaled(call, 0, [1.0, super::floats::decimal(call, 1)?]);
     } else if is_scalar(call, 1) {
         return apply(call, over_scalar);
     }

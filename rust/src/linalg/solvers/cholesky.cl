@@ -18,25 +18,25 @@ KERNEL cholesky_panel(global const T *a, global const T *a_below, global T *l, g
     a = below < 0 ? a + s.a.at + down : a_below + s.a_below.at + below;
     l = below < 0 ? l + s.l.at + down : l_below + s.l_below.at + below;
     int a_ld = below < 0 ? s.a.ld : s.a_below.ld, l_ld = below < 0 ? s.l.ld : s.l_below.ld;
-    T x[PANEL], factor = ZERO;
+    T x[PANEL], found = ZERO, next = ZERO;
     UNROLL for (int c = 0; c < PANEL; c++) x[c] = a[min(c, s.width - 1) * a_ld];
     if (t < PANEL) columns[3][t] = ZERO;
     SYNC;
     R own_pivot = 0;
     // The row moves down one register at each step, so that the steps need no unrolling.
     UNROLL for (int done = 0; done < PANEL; done += STAGE) LOOP for (int j = done; j < min(done + STAGE, s.width); j++) {
-        // A column is shared before it is scaled, and in several places by turns, so one barrier is enough.
-        // The later columns feel it one step late, while the next pivot's root is being taken.
-        local T *column = columns[j & 3], *previous = columns[(j + 3) & 3];
-        T head = minus_product(x[0], factor, previous[0]);
+        // A column is shared before it is scaled and again after, in two places by turns, so one barrier is
+        // enough. The later columns feel it one step late, while the next pivot's root is being taken.
+        local T *column = columns[j & 1], *scaled = columns[2 + (j & 1)], *previous = columns[3 - (j & 1)];
+        T head = minus_product(x[0], found, next);
         if (t < PANEL) column[(t - j - 1) & (PANEL - 1)] = conjugate(head);
         if (t == j) own_pivot = real_part(head);
         SYNC;
         R pivot = real_part(column[PANEL - 1]);
-        UNROLL for (int c = 1; c < PANEL; c++) if (c < PANEL - done) x[c - 1] = minus_product(x[c], factor, previous[c]);
-        R scale = rsqrt(pivot);
-        T found = head * scale;
-        factor = found * scale;
+        UNROLL for (int c = 1; c < PANEL; c++) if (c < PANEL - done) x[c - 1] = minus_product(x[c], found, previous[c]);
+        R inverse = rsqrt(pivot), rough = pivot * inverse, root = fma(fma(-rough, rough, pivot), inverse / 2, rough);
+        found = over(head, root, inverse), next = over(column[0], root, inverse);
+        if (t < PANEL) scaled[(t - j - 1) & (PANEL - 1)] = conjugate(found);
         if (writes) l[j * l_ld] = row > j ? found : ZERO;
     }
     if (writes && t < s.width) l[t * l_ld] = from_real(sqrt(own_pivot));

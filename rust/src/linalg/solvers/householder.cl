@@ -8,6 +8,11 @@
 #define SLOTS (GROUP / LANES)
 #define SHARE (PANEL / SLOTS)
 #define PARTS (GROUP / PANEL)
+#if IS_DOUBLE
+#define LEAST_NORMAL DBL_MIN
+#else
+#define LEAST_NORMAL FLT_MIN
+#endif
 #define EACH_OWN UNROLL for (int q = 0, c = slot; q < SHARE; q++, c += SLOTS)
 
 typedef struct { int first, ld, rows, width, step, end_step, groups; } Sizes;
@@ -55,11 +60,13 @@ KERNEL reflect(global T *a, global T *u, global T *triangles, global T *sums, Si
 
         T weight[SHARE], dot[SHARE], own_weight = times(OVERLAP(j % PANEL), scale);
         EACH_OWN weight[q] = c >= j ? times(OVERLAP(c), scale) : ZERO, dot[q] = ZERO;
+        bool has_tail = false;
         LOOP for (int i = group * LANES + lane; i < s.rows && j < s.width; i += s.groups * LANES) {
             if (i < j) continue;
             T y[SHARE], v = j > 0 ? u[i + p * s.ld] : ZERO, x = a[i + j * s.ld];
             EACH_OWN y[q] = c < s.width ? (c < j ? u : a)[i + c * s.ld] : ZERO;
             x = minus_product(x, v, own_weight);
+            has_tail |= (i > j) & (pivot_size(x) != 0);
             EACH_OWN {
                 y[q] = minus_product(y[q], v, weight[q]);
                 if (c >= j && c < s.width) (c == j ? u : a)[i + c * s.ld] = y[q];
@@ -67,7 +74,8 @@ KERNEL reflect(global T *a, global T *u, global T *triangles, global T *sums, Si
                 else dot[q] = plus_product(dot[q], conjugate(x), y[q]);
             }
         }
-        EACH_OWN partial[c][lane] = dot[q];
+        // A tail whose squares all underflow is still reflected, which turns the sign of its row of R.
+        EACH_OWN partial[c][lane] = c == j && has_tail ? from_real(fmax(real_part(dot[q]), LEAST_NORMAL)) : dot[q];
         SYNC;
         if (t < PANEL) {
             T chains[4] = {0};

@@ -48,3 +48,25 @@ static inline T times(T a, T b) { return a * b; }
 
 static inline bool is_real(T z) { return imaginary_part(z) == 0; }
 static inline T minus_product(T c, T a, T b) { return plus_product(c, -a, b); }
+
+// A product with a rounded reciprocal can miss an exact quotient, and a division takes several times
+// as long. So the product is corrected by its remainder.
+static inline T over(T a, R divisor, R inverse) {
+    T rough = a * inverse;
+    return fma(fma(-rough, (T)divisor, a), (T)inverse, rough);
+}
+
+// What dividing by one number takes, found once. A complex one goes by Smith's method, as in LAPACK.
+#if IS_COMPLEX
+typedef struct { T turn; R size, inverse; } Divisor;
+static inline Divisor divisor(T z) {
+    T turn = fabs(z.x) >= fabs(z.y) ? (T)((R)1, -z.y / z.x) : (T)(z.x / z.y, (R)-1);
+    R size = times(z, turn).x;
+    return (Divisor){turn, size, 1 / size};
+}
+static inline T quotient(T a, Divisor by) { return over(times(a, by.turn), by.size, by.inverse); }
+#else
+typedef struct { R size, inverse; } Divisor;
+static inline Divisor divisor(T x) { return (Divisor){x, 1 / x}; }
+static inline T quotient(T a, Divisor by) { return over(a, by.size, by.inverse); }
+#endif

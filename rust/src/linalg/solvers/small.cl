@@ -19,6 +19,7 @@ typedef struct { Place a, b, x; int n, sides, unwritten, definite; } Sizes;
 
 KERNEL solve_small(global const T *a, global T *b, global T *x, global R *report, Sizes s) {
     local T m[ORDER][ORDER + 1], scales[ORDER];
+    local Divisor divisors[ORDER];
     local int order[ORDER], spoilt;
     int t = get_local_id(0), group = get_group_id(0);
     bool reports = group == 0 && t < s.n, moved = false;
@@ -59,7 +60,13 @@ KERNEL solve_small(global const T *a, global T *b, global T *x, global R *report
         SYNC;
         // All is read before any is written, so that the reads overlap.
         T updated[CELLS];
-        EACH_CELL updated[q] = minus_product(m[c][i], times(m[j][i], scale), m[c][j]);
+        // LAPACK's LU multiplies by the pivot's reciprocal, and its Cholesky factor divides by the root.
+        if (s.definite) {
+            R root = sqrt(real_part(pivot)), inverse = 1 / root;
+            EACH_CELL updated[q] = minus_product(m[c][i], over(m[j][i], root, inverse), over(m[c][j], root, inverse));
+        } else {
+            EACH_CELL updated[q] = minus_product(m[c][i], times(m[j][i], scale), m[c][j]);
+        }
         EACH_CELL if (min(i, c) > j && max(i, c) < s.n) m[c][i] = updated[q];
         SYNC;
     }
@@ -69,7 +76,7 @@ KERNEL solve_small(global const T *a, global T *b, global T *x, global R *report
         if (s.definite) b[i + c * s.n] = m[c][i] = i < c ? m[c][i] / root : from_real(i == c ? root : 0);
         else if (i > c) m[c][i] = times(m[c][i], scales[c]);
     }
-    if (s.definite && t < s.n) scales[t] = from_real(1 / root);
+    if (t < s.n) divisors[t] = divisor(s.definite ? from_real(root) : m[t][t]);
     SYNC;
     if (reports) {
         R factor_size = 0;
@@ -87,7 +94,7 @@ KERNEL solve_small(global const T *a, global T *b, global T *x, global R *report
         EACH_ROW(i) y[i] = i >= s.n ? ZERO : side < s.n ? from_real(order[i] == side) : b[AT(s.b, order[i], (int)side - s.n)];
         EACH_ROW(k) if (k < s.n) EACH_ROW(i) if (i > k) y[i] = minus_product(y[i], factors[k][i], y[k]);
         UNROLL for (int k = ORDER - 1; k >= 0; k--) if (k < s.n) {
-            y[k] = times(y[k], scales[k]);
+            y[k] = quotient(y[k], divisors[k]);
             EACH_ROW(i) if (i < k) y[i] = minus_product(y[i], factors[k][i], y[k]);
         }
         R sum = 0;

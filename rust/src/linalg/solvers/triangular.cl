@@ -22,7 +22,8 @@
 typedef struct { int a, a_ld, b, b_ld, x, x_ld, rows, step, unit, row_groups, sides; } Sizes;
 
 KERNEL substitute(global const T *a, global T *b, global T *x, Sizes s) {
-    local T known[SIDES][BLOCK + PADDING] __attribute__((aligned(16))), scales[BLOCK] __attribute__((aligned(16)));
+    local T known[SIDES][BLOCK + PADDING] __attribute__((aligned(16)));
+    local Divisor divisors[BLOCK] __attribute__((aligned(16)));
     int i = get_local_id(0), row_group = get_group_id(0) % s.row_groups, side = get_group_id(0) / s.row_groups * SIDES;
     int row = i < BLOCK ? i : i + row_group * (GROUP - BLOCK), width = min(s.rows, BLOCK), across = s.step * s.a_ld;
     // Elements outside the triangle, and any that stand in for those past its end, reach only sums that
@@ -39,7 +40,7 @@ KERNEL substitute(global const T *a, global T *b, global T *x, Sizes s) {
         if (r > k) near[k][r] = a[s.a + s.step * min(top + r, width - 1) + min(top + k, width - 1) * across];
     }
     FETCH(columns[0], 0)
-    if (i < BLOCK) scales[i] = s.unit ? ONE : reciprocal(diagonal);
+    if (i < BLOCK) divisors[i] = divisor(s.unit ? ONE : diagonal);
     // A compiler moves no load across a barrier, so one set of columns is fetched while the other is used.
     LOOP for (int pair = 0; pair < width; pair += 2 * AHEAD) UNROLL for (int set = 0; set < 2; set++) {
         int first = pair + set * AHEAD;
@@ -52,7 +53,7 @@ KERNEL substitute(global const T *a, global T *b, global T *x, Sizes s) {
                 T y[RUN];
                 EACH_OF_RUN(k) y[k] = run[k];
                 EACH_OF_RUN(k) {
-                    y[k] = times(y[k], scales[j + k]);
+                    y[k] = quotient(y[k], divisors[j + k]);
                     EACH_OF_RUN(r) if (r > k) y[r] = minus_product(y[r], near[k][r], y[k]);
                 }
                 EACH_OF_RUN(k) run[k] = y[k];

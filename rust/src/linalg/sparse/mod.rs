@@ -12,7 +12,7 @@ use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result};
 use crate::graph::{Array, Held, Spare};
 use crate::ops::functions::CONJ;
-use crate::ops::operators::MULTIPLY;
+use crate::ops::operators::{DIVIDE, MULTIPLY};
 use crate::runtime::{Device, require_host_room};
 use crate::shape::Shape;
 use pattern::Pattern;
@@ -48,8 +48,8 @@ pub struct Sparse {
     forms: Rc<Forms>,
     transposed: bool,
     conjugated: bool,
-    /// Multiplies every stored value.
-    factor: f64,
+    /// Every stored value is multiplied by the first and divided by the second.
+    factor: [f64; 2],
 }
 
 impl Sparse {
@@ -66,7 +66,7 @@ impl Sparse {
     fn new(rows: Rows) -> Self {
         let shape = rows.shape.clone();
         let forms = Rc::new(Forms { rows: rows.into(), ..Forms::default() });
-        Self { shape, forms, transposed: false, conjugated: false, factor: 1.0 }
+        Self { shape, forms, transposed: false, conjugated: false, factor: [1.0; 2] }
     }
 
     /// A column made from its stored values, with their factor and conjugation.
@@ -126,14 +126,19 @@ impl Sparse {
         Self { transposed: !self.transposed, conjugated, ..self.clone() }
     }
 
-    /// `None` for a factor so extreme that it matters whether it comes before or after a sum.
-    pub fn scaled(&self, by: f64) -> Option<Self> {
-        let (factor, most) = (self.factor * by, if self.elem().is_single() { 1e12 } else { 1e50 });
-        (1.0 / most..=most).contains(&factor.abs()).then(|| Self { factor, ..self.clone() })
+    /// `None` for a fraction so extreme that it matters whether it comes before or after a sum.
+    pub fn scaled(&self, [times, over]: [f64; 2]) -> Option<Self> {
+        let factor = [self.factor[0] * times, self.factor[1] * over];
+        let most = if self.elem().is_single() { 1e12 } else { 1e50 };
+        let sizes = [factor[0], factor[1], factor[0] / factor[1]].map(f64::abs);
+        let is_modest = sizes.iter().all(|size| (1.0 / most..=most).contains(size));
+        is_modest.then(|| Self { factor, ..self.clone() })
     }
 
     fn with_factor(&self, array: Array) -> Result<Array> {
-        if self.factor == 1.0 { Ok(array) } else { with_number(&MULTIPLY, &array, self.factor) }
+        let mut steps =
+            [&MULTIPLY, &DIVIDE].into_iter().zip(self.factor).filter(|step| step.1 != 1.0);
+        steps.try_fold(array, |array, (op, number)| with_number(op, &array, number))
     }
 
     /// The one-based rows of the entries followed by their columns, and their values.
@@ -182,7 +187,7 @@ impl Sparse {
     }
 
     pub fn dense(&self) -> Result<Array> {
-        match self.forms.dense.as_ref().filter(|_| self.factor == 1.0 && !self.conjugated) {
+        match self.forms.dense.as_ref().filter(|_| self.factor == [1.0; 2] && !self.conjugated) {
             Some(column) => Ok(column.reshape(Shape::new(&self.dims())?)),
             None => self.triplets()?.dense(),
         }
