@@ -127,16 +127,17 @@ pub static SELECT: Op = Op {
 /// As `SELECT`, where the second operand is wanted only under the mask, as are its guesses.
 pub static UNDER_MASK: Op = Op { ..SELECT };
 
-/// `fmax` and `fmin` skip a NaN, as Scilab does. So one operand's sign says nothing.
+/// Scilab takes the first of two zeros, and skips a NaN. So one operand's sign says nothing.
 pub static MAX: Op = Op {
     name: "max",
-    real: "fmax($0, $1)",
+    real: "$1 > $0 || $0 != $0 ? $1 : $0",
     integer: "max($0, $1)",
     widens_integers: true,
     sign: Sign::weakest,
     ..Op::BINARY
 };
-pub static MIN: Op = Op { name: "min", real: "fmin($0, $1)", integer: "min($0, $1)", ..MAX };
+pub static MIN: Op =
+    Op { name: "min", real: "$1 < $0 || $0 != $0 ? $1 : $0", integer: "min($0, $1)", ..MAX };
 
 pub static HAS_IMAGINARY_PART: Op =
     Op { yields: Yields::Boolean, complex: "$0.y != 0", ..Op::UNARY };
