@@ -1,7 +1,7 @@
 // Finds points on a rising grid, for the kernels that interpolate. The modes mirror `Outside`.
 #ifndef KNOT_MODES
 #define KNOT_MODES
-enum { FILL, CLAMP, EXTEND, WRAP, TANGENT };
+enum { FILL, CLAMP, EXTEND, WRAP, TANGENT, SLOPE };
 #endif
 
 typedef struct {
@@ -22,7 +22,7 @@ F(kn_place) F(kn_locate)(global const R *restrict x, const int n, R t, const int
         const R turns = (t - first) / (last - first);
         t = (turns >= 0 ? first : last) + (turns - trunc(turns)) * (last - first);
     }
-    if (mode != EXTEND) t = t < first ? first : t > last ? last : t;
+    if (mode != EXTEND && mode != SLOPE) t = t < first ? first : t > last ? last : t;
 
     // On an evenly spaced grid the first guess is right, or next to it.
     const float share = (float)(t - first) / (float)(last - first);
@@ -47,6 +47,7 @@ F(kn_place) F(kn_locate)(global const R *restrict x, const int n, R t, const int
 }
 
 R F(kn_linear)(const F(kn_place) at, const R t, const R left, const R right, const int mode, const R fill) {
+    if (mode == SLOPE) return left + (t - at.left) * ((left - right) / (at.left - at.right));
     const R weight = (at.t - at.left) / (at.right - at.left);
     return t != t ? t : at.outside && mode == FILL ? fill : left * (1 - weight) + right * weight;
 }

@@ -5,11 +5,14 @@ use super::floats::{decimals, expect_floats, reals};
 use super::{Call, Function, MANY, Outputs, Value};
 use crate::array::arrange::flip;
 use crate::array::concat::concatenate;
-use crate::array::reduce::Along;
+use crate::array::elementwise::unary;
+use crate::array::reduce::{Along, holds};
 use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result, require};
 use crate::graph::{Array, Layout};
+use crate::ops::functions::NOT_FINITE;
 use crate::ops::operators::ADD;
+use crate::ops::reductions::ANY;
 use crate::order::bins::Binning;
 use crate::order::sort::{Direction, sort, take};
 use crate::shape::Shape;
@@ -59,6 +62,8 @@ pub fn rows() -> Vec<Function> {
     let mut rows = vec![
         Function::replaces("perctl", 2..=2, perctl).note(NOT_REAL),
         Function::replaces("xcov", 1..=4, xcov).outputs(2).note(NOT_REAL),
+        Function::replaces("quart", 0..=MANY, of_one_matrix).outputs(MANY).note(NOT_REAL),
+        Function::replaces("detrend", 0..=MANY, detrend).outputs(MANY).note(NOT_REAL),
         Function::replaces("toeplitz", 1..=2, toeplitz).note(NOT_REAL),
         sets("members", 2, members),
         sets("intersect", 3, |call| of_sets(call, true)),
@@ -67,7 +72,6 @@ pub fn rows() -> Vec<Function> {
             .outputs(3)
             .note("as `pinv`; singular vectors without \"e\""),
     ];
-    rows.extend(each(&["detrend", "quart"], of_one_matrix, NOT_REAL));
     rows.extend(each(OF_REALS, |call| unchanged(call, false), NOT_REAL));
     rows.extend(each(OF_FLOATS, |call| unchanged(call, true), NOT_FLOAT));
     rows.extend(each(
@@ -97,6 +101,16 @@ pub(super) fn unchanged(call: &Call, takes_complex: bool) -> Result<Outputs> {
 fn of_one_matrix(call: &mut Call) -> Result<Outputs> {
     let is_matrix = call.shape(0).is_some_and(|shape| shape.rank() == 2 && shape.len() > 1);
     in_macro_if(call, is_matrix && call.args.len() == 1 && call.outputs == 1)
+}
+
+/// Scilab refuses to fit a line to values that are not finite.
+fn detrend(call: &mut Call) -> Result<Outputs> {
+    match of_one_matrix(call) {
+        Err(Error::InMacro) if holds(&ANY, &unary(&NOT_FINITE, &call.array(0)?)?)? => {
+            Err(Error::Host)
+        }
+        other => other,
+    }
 }
 
 fn perctl(call: &mut Call) -> Result<Outputs> {
@@ -181,9 +195,10 @@ fn toeplitz(call: &mut Call) -> Result<Outputs> {
     let (rows, columns) = (down.len(), across.len());
     let part = |list: &Array, first: usize, len| list.run_from(first, Shape::column(len)?);
     require(columns > 1)?;
-    require(
-        call.args.len() == 1 || part(&down, 0, 1)?.scalar()? == part(&across, 0, 1)?.scalar()?,
-    )?;
+    // Scilab compares the corners even of a lone argument, and so refuses a NaN there.
+    let corner = |list| part(list, 0, 1)?.scalar();
+    let first = corner(&down)?;
+    require(first == if call.args.len() == 1 { first } else { corner(&across)? })?;
     let border =
         concatenate(&[flip(&part(&across, 1, columns - 1)?, 0, 1)?, part(&down, 0, rows)?], 0)?;
     border.buffer()?;

@@ -173,7 +173,7 @@ fn interpln(call: &mut Call) -> Result<Outputs> {
     let row = |start| every(&table, start, 2, table.len() / 2);
     let grids = [row(0)?];
     require_rising(&grids[0])?;
-    gpu(query(&points, &grids, Outside::Extend).multilinear(&row(1)?, false)?)
+    gpu(query(&points, &grids, Outside::Slope).multilinear(&row(1)?, false)?)
 }
 
 fn interp2d(call: &mut Call) -> Result<Outputs> {

@@ -20,7 +20,8 @@ pub fn rows() -> Vec<Function> {
     ]
 }
 
-const COSINE_NOTE: &str = "complex matrices; an option, or dimensions given by their strides";
+const COSINE_NOTE: &str =
+    "complex matrices; infinite values; an option, or dimensions given by their strides";
 
 fn dct(call: &mut Call, inverse: bool) -> Result<Outputs> {
     let sign = if call.args.len() > 1 { decimal(call, 1)? } else { -1.0 };
@@ -33,8 +34,8 @@ fn dct(call: &mut Call, inverse: bool) -> Result<Outputs> {
     }
     let is_selected =
         |axis: usize| selection.as_ref().is_none_or(|dims| dims.contains(&(axis + 1)));
-    let mut axes = (0..shape.rank()).filter(|&axis| shape.dim(axis) > 1 && is_selected(axis));
-    gpu(axes.try_fold(array, |array, axis| cosine_transform(&array, axis, inverse || sign > 0.0))?)
+    let axes = (0..shape.rank()).filter(|&axis| shape.dim(axis) > 1 && is_selected(axis));
+    gpu(cosine_transform(array, axes, inverse || sign > 0.0)?)
 }
 
 /// Unless the direction is given here, it is the second argument.

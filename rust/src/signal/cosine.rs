@@ -3,7 +3,7 @@
 use super::fourier::{Axes, transform};
 use crate::array::arrange::spread;
 use crate::elem::Scalar;
-use crate::error::Result;
+use crate::error::{Result, require};
 use crate::graph::{Array, Axis, Layout, Pick};
 use crate::ops::functions::REAL;
 use crate::ops::operators::MULTIPLY;
@@ -21,7 +21,19 @@ static TURN: Op = Op {
     ..Op::BINARY
 };
 
-pub fn cosine_transform(array: &Array, axis: usize, inverse: bool) -> Result<Array> {
+static IS_INFINITE: Op = Op { yields: Yields::Boolean, real: "isinf($0) != 0", ..Op::UNARY };
+
+/// Along each of the axes. `Error::Host` for an infinite value, of which the complex factors here
+/// would make NaN.
+pub fn cosine_transform(
+    array: Array,
+    axes: impl Iterator<Item = usize>,
+    inverse: bool,
+) -> Result<Array> {
+    axes.enumerate().try_fold(array, |array, (k, axis)| along(&array, axis, inverse, k == 0))
+}
+
+fn along(array: &Array, axis: usize, inverse: bool, checks: bool) -> Result<Array> {
     let (shape, [inner, len, outer]) = (array.shape(), array.shape().around(axis));
     let places = Array::iota(array.device(), Shape::column(len)?);
     let of_places = |op, places: &Array| {
@@ -36,7 +48,11 @@ pub fn cosine_transform(array: &Array, axis: usize, inverse: bool) -> Result<Arr
     let turns = of_places(&TURN, &places.cast(array.elem()))?;
     let turned = |array: &Array| Array::map(&MULTIPLY, &[array, &spread(&turns, shape, axis)?]);
     let axes = Axes::new([(inner, false), (len, true), (outer, false)]);
-    let spectrum = |array| transform(array, &axes, false, Some(false));
+    let spectrum = |input: Array| {
+        let values = if inverse { array } else { &input };
+        require(!checks || !Array::map(&IS_INFINITE, &[values])?.any_beside(&input)?)?;
+        transform(input, &axes, false, Some(false))
+    };
     match inverse {
         true => reordered(&UNFOLDED, &Array::map(&REAL, &[&spectrum(turned(array)?)?])?),
         false => Array::map(&REAL, &[&turned(&spectrum(reordered(&FOLDED, array)?)?)?]),

@@ -1,11 +1,12 @@
 //! Recursive filters. Chunks of the signal overlap, since joining them by powers of the state's matrix
 //! would lose most digits for a narrow filter of high order.
 
-use crate::array::reduce::{Along, reduce, widened};
+use crate::array::elementwise::unary;
 use crate::codegen::fixed::{Fixed, defines};
-use crate::error::{Error, Result};
+use crate::error::{Result, require};
 use crate::graph::Array;
-use crate::ops::reductions::SUM;
+use crate::ops::functions::ABS;
+use crate::ops::reductions::{PEAK, TROUGH};
 use crate::runtime::{Arg, Range};
 use crate::shape::Shape;
 
@@ -14,6 +15,8 @@ const FEED_BACK: Fixed = Fixed("feed_back", &[include_str!("feedback.cl")]);
 const MAX_ORDER: usize = 24;
 /// What is left of an impulse when it counts as forgotten. A spike of 1e16 then leaves a rounding error.
 const FORGOTTEN: f64 = 1e-32;
+/// Ten to this power is below every double.
+const LEAST_EXPONENT: f64 = -324.0;
 /// So many samples take a work-item no longer than a call to the host.
 const SHORT_LEN: usize = 4096;
 /// The host takes so many samples while a work-item takes one.
@@ -37,15 +40,33 @@ fn memory(denominator: &[f64], most: usize) -> usize {
 /// denominator starts with 1, and the state ends with a spare 0. `Error::Host` if the chunks would
 /// not be independent, as when a NaN is never forgotten.
 pub fn feed_back(lists: [Vec<f64>; 3], signal: &Array) -> Result<Array> {
-    let (device, len, order) = (signal.device(), signal.len(), lists[1].len() - 1);
+    let (len, order) = (signal.len(), lists[1].len() - 1);
     let most = SHORT_LEN.max(len / HOST_LEAD);
-    if order > MAX_ORDER || !device.info.fp64 {
-        return Err(Error::Host);
-    }
+    require(order <= MAX_ORDER && signal.device().info.fp64)?;
     let memory = memory(&lists[1], most.min(len));
-    if memory == most {
-        return Err(Error::Host);
+    require(memory < most)?;
+    let output = in_chunks(&lists, signal, memory)?;
+    let sizes = unary(&ABS, &output)?;
+    // The first samples forget nothing.
+    let first = memory.min(len - 1);
+    let least = sizes.run_from(first, Shape::column(len - first)?)?.fold_all(&TROUGH);
+    let peak = sizes.fold_all(&PEAK);
+    // Both kernels are queued before the first wait.
+    least.start_early()?;
+    let (peak, least) = (peak.scalar()?.parts().0, least.scalar()?.parts().0);
+    require(peak.is_finite())?;
+    if memory >= len || least * f64::EPSILON >= peak * FORGOTTEN {
+        return Ok(output);
     }
+    // What was forgotten may be all that is left in a silence, so it is followed until it underflows.
+    let spans = (LEAST_EXPONENT - peak.log10()) / FORGOTTEN.log10();
+    let memory = (memory * spans.ceil().max(1.0) as usize).min(len);
+    require(memory <= most)?;
+    in_chunks(&lists, signal, memory)
+}
+
+fn in_chunks(lists: &[Vec<f64>; 3], signal: &Array, memory: usize) -> Result<Array> {
+    let (device, len, order) = (signal.device(), signal.len(), lists[1].len() - 1);
     let (group, items) = if device.info.is_cpu { (1, 1) } else { (32, ITEMS_PER_UNIT) };
     // Odd, so that neighbouring work-items use different parts of the cache.
     let chunk_len = len.div_ceil(items * device.info.compute_units).max(memory / 16) | 1;
@@ -58,7 +79,5 @@ pub fn feed_back(lists: [Vec<f64>; 3], signal: &Array) -> Result<Array> {
         Range::covering(len.div_ceil(chunk_len), device.group_size().min(group)),
         &[Arg::Buffer(&table), Arg::Buffer(&input), Arg::Buffer(&output), Arg::value(&sizes)],
     )?;
-    let output = Array::from_buffer(device, shape, elem, output);
-    let total = reduce(&SUM, &widened(&output), Along::All)?.scalar()?.parts().0;
-    if total.is_finite() { Ok(output) } else { Err(Error::Host) }
+    Ok(Array::from_buffer(device, shape, elem, output))
 }

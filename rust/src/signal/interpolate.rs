@@ -31,6 +31,9 @@ pub enum Outside {
     Wrap,
     /// The tangent at the nearest end.
     Tangent,
+    /// As `Extend`, with every piece taken from its left end and its slope, as `interpln` does. That
+    /// differs where a value or a point is infinite.
+    Slope,
 }
 
 impl Outside {
@@ -41,6 +44,7 @@ impl Outside {
             Self::Extend => (2, 0.0),
             Self::Wrap => (3, 0.0),
             Self::Tangent => (4, 0.0),
+            Self::Slope => (5, 0.0),
         }
     }
 }
