@@ -1,13 +1,11 @@
 //! Reductions of a whole matrix or along one dimension.
 
-use super::elementwise::with_number;
 use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result};
 use crate::graph::{Array, IndexFacts};
 use crate::ops::Op;
-use crate::ops::functions::ISNAN;
-use crate::ops::operators::{AND, DIVIDE, NOT, NOT_EQUAL, SELECT, SUBTRACT, UNDER_MASK};
-use crate::ops::reductions::{ANY, PRODUCT, Reduction, SUM};
+use crate::ops::operators::{NOT_EQUAL, UNDER_MASK};
+use crate::ops::reductions::{Reduction, SUM};
 use crate::shape::{Shape, strides};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -99,31 +97,6 @@ pub fn widened(array: &Array) -> Array {
 /// Takes a result computed from `widened(source)` back to the precision of `source`.
 pub fn rounded_like(result: Array, source: &Array) -> Array {
     if source.elem().is_single() { result.cast(Elem::F32) } else { result }
-}
-
-/// A sum or product, of booleans as numbers.
-pub fn accumulate(reduction: &'static Reduction, array: &Array, along: Along) -> Result<Array> {
-    if array.elem() == Elem::Bool {
-        return Ok(reduce(reduction, &array.cast(Elem::U32), along)?.cast(Elem::F64));
-    }
-    let mut total = reduce(reduction, &widened(array), along)?;
-    // Of finite factors, one part of a product may overflow while another is zero.
-    if std::ptr::eq(reduction, &PRODUCT)
-        && array.elem().is_float()
-        && along.extents(array.shape())[1] > 16
-    {
-        let unsound = Array::map(&ISNAN, &[&Array::map(&SUBTRACT, &[array, array])?])?;
-        let sound = Array::map(&NOT, &[&reduce(&ANY, &unsound, along)?])?;
-        let spoilt = Array::map(&AND, &[&Array::map(&ISNAN, &[&total])?, &sound])?;
-        total = Array::map(&SELECT, &[&spoilt, &total.scalar_like(Scalar::ZERO), &total])?;
-    }
-    Ok(rounded_like(total, array))
-}
-
-pub fn mean(array: &Array, along: Along) -> Result<Array> {
-    let count = along.extents(array.shape())[1] as f64;
-    let sum = reduce(&SUM, &widened(array), along)?;
-    Ok(rounded_like(with_number(&DIVIDE, &sum, count)?, array))
 }
 
 /// Where it is not zero; unlike in logic, an imaginary part counts.

@@ -3,13 +3,15 @@
 use super::{Call, Function, MANY, Output, Outputs};
 use crate::array::elementwise::binary;
 use crate::array::integers::{as_term, beside_integers};
-use crate::array::reduce::{Along, accumulate, as_indices, mean, nonzero, position, reduce};
+use crate::array::reduce::{Along, as_indices, nonzero, position, reduce};
 use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result};
 use crate::graph::{Array, evaluate_all};
 use crate::ops::functions::REAL;
 use crate::ops::operators::{NOT_EQUAL, SELECT};
-use crate::ops::reductions::{ALL, ANY, GREATEST, LEAST, PRODUCT, Reduction, SUM};
+use crate::ops::reductions::{ALL, ANY, GREATEST, LEAST, Reduction};
+use crate::order::scan::Running;
+use crate::order::totals::{self, mean};
 use crate::shape::Shape;
 use smallvec::smallvec;
 
@@ -17,9 +19,9 @@ pub fn rows() -> Vec<Function> {
     vec![
         Function::replaces("sum", 1..=3, |call| match super::sparse::is_sparse(call, 0) {
             true => super::sparse::sum(call),
-            false => total(call, &SUM, &ANY),
+            false => total(call, Running::Sum),
         }),
-        Function::replaces("prod", 1..=3, |call| total(call, &PRODUCT, &ALL)),
+        Function::replaces("prod", 1..=3, |call| total(call, Running::Product)),
         Function::replaces("mean", 1..=2, average),
         Function::replaces("max", 1..=MANY, |call| extreme(call, &GREATEST)).outputs(2),
         Function::replaces("min", 1..=MANY, |call| extreme(call, &LEAST)).outputs(2),
@@ -77,17 +79,14 @@ pub(super) fn in_own_type(call: &mut Call, result: Array) -> Result<Array> {
     }
 }
 
-fn total(
-    call: &mut Call,
-    numeric: &'static Reduction,
-    logical: &'static Reduction,
-) -> Result<Outputs> {
+fn total(call: &mut Call, running: Running) -> Result<Outputs> {
+    let logical = if running == Running::Sum { &ANY } else { &ALL };
     let result = match accumulation(call)? {
         (array, along, _) if array.len() == 0 => {
-            return of_nothing(along, Output::Scalar((numeric.neutral)(Elem::F64), Elem::F64));
+            return of_nothing(along, Output::Scalar((logical.neutral)(Elem::F64), Elem::F64));
         }
         (flags, along, true) => reduce(logical, &flags, along)?,
-        (array, along, false) => accumulate(numeric, &array, along)?,
+        (array, along, false) => totals::total(running, &array, along)?,
     };
     Output::collapsed(in_own_type(call, result)?).only()
 }
@@ -184,7 +183,10 @@ fn extreme_of_several(call: &mut Call, reduction: &'static Reduction) -> Result<
         if rival.len() == 0 || misfit || mixed_signs || miscounted {
             return Err(Error::Host);
         }
-        let next = binary(reduction.combine, &best, &rival)?;
+        // Of two zeros Scilab keeps the first, but a matrix's before a scalar.
+        let [first, second] =
+            if best.len() < rival.len() { [&rival, &best] } else { [&best, &rival] };
+        let next = binary(reduction.combine, first, second)?;
         if call.outputs > 1 {
             // Any rival displaces a NaN, even another.
             let displaced = binary(&NOT_EQUAL, &best, &next)?;

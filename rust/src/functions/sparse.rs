@@ -6,15 +6,17 @@ use super::floats::expect_floats;
 use super::{Call, Form, Function, Output, Outputs, Resource, Role, Value};
 use crate::array::concat::concatenate;
 use crate::array::lasting::recall;
-use crate::array::reduce::{Along, accumulate};
+use crate::array::reduce::Along;
 use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result, require};
 use crate::graph::Array;
 use crate::linalg::sparse::Sparse;
 use crate::linalg::sparse::triplets::{Triplets, whole};
 use crate::ops::operators::ADD;
-use crate::ops::reductions::{GREATEST, SUM};
+use crate::ops::reductions::GREATEST;
 use crate::ops::{Op, Yields};
+use crate::order::scan::Running;
+use crate::order::totals::total;
 use crate::shape::{MAX_LEN, Shape};
 use std::rc::Rc;
 
@@ -136,7 +138,7 @@ pub(super) fn sum(call: &mut Call) -> Result<Outputs> {
     let [rows, columns] = sparse.dims();
     match call.along(1, &sparse.shape())? {
         _ if call.args.len() > 2 => Err(Error::Host),
-        Along::All => Output::Fetch(accumulate(&SUM, &sparse.values()?, Along::All)?).only(),
+        Along::All => Output::Fetch(total(Running::Sum, &sparse.values()?, Along::All)?).only(),
         Along::Axis(0) => sums_along(0, Shape::sparse(1, columns), sparse.triplets()?),
         Along::Axis(1) => match sparse.row_sums()? {
             Some(sums) => output(sums),
@@ -213,7 +215,7 @@ fn combine(
 pub(super) fn addition(call: &mut Call, sign: f64) -> Result<Outputs> {
     combine(call, |a, b| {
         require(a.dims() == b.dims())?;
-        a.plus(&b.scaled(sign).ok_or(Error::Host)?)
+        a.plus(&b.scaled([sign, 1.0]).ok_or(Error::Host)?)
     })
 }
 
@@ -221,7 +223,7 @@ pub(super) fn transpose(call: &mut Call, conjugate: bool) -> Result<Outputs> {
     output(operand(call, 0, false)?.transposed(conjugate))
 }
 
-pub(super) fn scaled(call: &Call, k: usize, by: f64) -> Result<Outputs> {
+pub(super) fn scaled(call: &Call, k: usize, by: [f64; 2]) -> Result<Outputs> {
     output(call.resource::<Sparse>(k).and_then(|sparse| sparse.scaled(by)).ok_or(Error::Host)?)
 }
 
@@ -238,7 +240,7 @@ pub(super) fn multiplication(call: &mut Call, k: usize) -> Result<Outputs> {
         }
     };
     if shape.len() == 1 && elem == Elem::F64 {
-        return scaled(call, k, call.number(1 - k)?);
+        return scaled(call, k, [call.number(1 - k)?, 1.0]);
     } else if shape.len() <= 1 || shape.rank() > 2 || !elem.is_float() {
         return Err(Error::Host);
     }

@@ -7,9 +7,7 @@ use super::{Call, Function, Output, Outputs};
 use crate::array::arrange::{broadcast, diagonal_of};
 use crate::array::elementwise::{binary, unary, with_number};
 use crate::array::norm;
-use crate::array::reduce::{
-    Along, accumulate, holds, mean, nonzero, reduce, rounded_like, widened,
-};
+use crate::array::reduce::{Along, holds, nonzero, reduce, rounded_like, widened};
 use crate::dialect::Habit;
 use crate::elem::Scalar;
 use crate::error::{Error, Result};
@@ -17,6 +15,8 @@ use crate::graph::{Array, evaluate_all};
 use crate::ops::functions::{ABS, EXP, ISNAN, LOG, SQRT};
 use crate::ops::operators::{DIVIDE, EQUAL, SELECT, SQUARED_MAGNITUDE, SUBTRACT};
 use crate::ops::reductions::{ALL, ANY, PEAK, SUM, TROUGH};
+use crate::order::scan::Running;
+use crate::order::totals::{mean, total, wide_sum};
 
 pub fn rows() -> Vec<Function> {
     const NOTE: &str = "complex and integer matrices, and hypermatrices by dimension";
@@ -82,7 +82,7 @@ fn trace(call: &mut Call) -> Result<Outputs> {
         return Err(Error::Host);
     }
     array.settled_elem()?;
-    Output::Fetch(accumulate(&SUM, &diagonal_of(&array, 0)?, Along::All)?).only()
+    Output::Fetch(total(Running::Sum, &diagonal_of(&array, 0)?, Along::All)?).only()
 }
 
 /// Each element less its row's, column's or the whole array's `centre`.
@@ -204,8 +204,9 @@ fn geometric_mean(array: &Array, along: Along) -> Result<Array> {
 /// The sum of the elements that are kept, and their count.
 fn sum_and_count(array: &Array, kept: &Array, along: Along) -> Result<[Array; 2]> {
     let zero = array.scalar_like(Scalar::ZERO);
-    let sum = |terms| reduce(&SUM, &Array::map(&SELECT, &[kept, terms, &zero])?, along);
-    let totals = [sum(array)?, sum(&array.scalar_like(Scalar::ONE))?];
+    let terms = |terms: &Array| Array::map(&SELECT, &[kept, terms, &zero]);
+    let count = reduce(&SUM, &terms(&array.scalar_like(Scalar::ONE))?, along)?;
+    let totals = [wide_sum(&terms(array)?, along, std::slice::from_ref(&count))?, count];
     evaluate_all(&totals)?;
     Ok(totals)
 }

@@ -156,6 +156,6 @@ impl Lowering<'_> {
         for offset in 0..fold.len as i64 {
             self.fold_element(fold, partial, &at, &Index { offset, ..Index::default() });
         }
-        partial.position.unwrap_or(partial.value)
+        self.fold_result(fold, partial)
     }
 }

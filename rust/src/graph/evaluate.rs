@@ -231,7 +231,7 @@ pub(super) fn compute_folds(
     let shape = Shape::new(&[sharing.chunks, sharing.outputs])?;
     for root in &roots {
         let Some(fold) = root.as_fold() else { continue };
-        let is_posted = fold.is_posted(sharing);
+        let (is_posted, companion_elem) = (fold.is_posted(sharing), fold.companion_elem());
         let mailbox = is_posted.then(|| mailboxes.next().map(Rc::new)).flatten();
         let Fold { reduction, source, yields_position, .. } = fold;
         let mut next = |elem| {
@@ -240,13 +240,13 @@ pub(super) fn compute_folds(
                 .map(|buffer| Array::from_buffer(root.device(), shape.clone(), elem, buffer))
         };
         let values = next(source.elem()).expect("each fold has a buffer");
-        let positions = yields_position.then(|| next(Elem::U32)).flatten();
+        let companions = companion_elem.and_then(next);
         if sharing.chunks == 1 && !is_posted {
-            root.store(positions.unwrap_or(values).buffer()?);
+            root.store(companions.filter(|_| yields_position).unwrap_or(values).buffer()?);
         } else {
             root.redefine(Expr::Fold(Fold {
                 yields_position,
-                positions,
+                companions,
                 mailbox,
                 is_second_stage: true,
                 ..Fold::new(reduction, &values, 1, sharing.chunks)

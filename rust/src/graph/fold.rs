@@ -3,7 +3,9 @@
 //! The order of a sum depends on the shape and the device alone, so it repeats exactly.
 
 use super::Array;
-use crate::ops::reductions::Reduction;
+use crate::elem::Elem;
+use crate::ops::Sign;
+use crate::ops::reductions::{Reduction, SUM};
 use crate::runtime::{Device, Mailbox, Range};
 use std::rc::Rc;
 
@@ -25,8 +27,8 @@ pub(super) struct Fold {
     pub yields_position: bool,
     /// The source holds the results of the chunks of a longer fold.
     pub is_second_stage: bool,
-    /// The positions that the source's elements stand for, when they are partial results.
-    pub positions: Option<Array>,
+    /// If the source's elements are partial results, the positions that they stand for, or their reserves.
+    pub companions: Option<Array>,
     /// A copy of those results, if they make a single one.
     pub mailbox: Option<Rc<Mailbox>>,
     /// The long dimension, if it is a thin product.
@@ -58,9 +60,17 @@ impl Fold {
             len,
             yields_position: false,
             is_second_stage: false,
-            positions: None,
+            companions: None,
             mailbox: None,
             thin_rows: None,
+        }
+    }
+
+    /// The type of what it keeps beside each running value, if anything.
+    pub fn companion_elem(&self) -> Option<Elem> {
+        match self.yields_position {
+            true => Some(Elem::U32),
+            false => self.reduction.has_reserve.then(|| self.source.elem()),
         }
     }
 
@@ -88,6 +98,18 @@ impl Fold {
             || (busy && coalesced && self.len <= 256);
         let shared = || Sharing::new(device, self.inner, self.len, outputs);
         (!serial).then(|| self.thin_sharing().unwrap_or_else(shared))
+    }
+}
+
+impl Array {
+    /// Whether `fold` takes the elements one by one, as Scilab does.
+    pub fn folds_in_order(&self, inner: usize, len: usize) -> bool {
+        Fold::new(&SUM, self, inner, len).sharing().is_none()
+    }
+
+    pub fn may_be_negative(&self) -> bool {
+        let traits = self.traits.get();
+        traits.sign == Sign::Any || traits.may_turn_complex
     }
 }
 

@@ -196,7 +196,7 @@ impl Lowering<'_> {
         (self.at(index, Visits::Once), Range::groups(tiles, group))
     }
 
-    /// A kernel that reduces each chunk of each fold. It writes the values, then any positions,
+    /// A kernel that reduces each chunk of each fold. It writes the values, then any companions,
     /// to new buffers, in which the chunks of one output lie together.
     fn fold_chunks(&mut self, device: &Device, sharing: Sharing, folds: &[Fold]) -> Range {
         let Sharing { lanes, output_lanes, .. } = sharing;
@@ -268,7 +268,8 @@ impl Lowering<'_> {
         self.code.open("if ($0 == 0 && $1 < $2) {", &[lane, output, outputs]);
         let place = self.code.uint("$0 * $1 + $2", &[output, chunks, chunk]);
         for (fold, partial) in folds.iter().zip(&partials) {
-            for (value, elem) in partial.fields(fold) {
+            let value = self.fold_value(fold, *partial);
+            for (value, elem) in (Partial { value, ..*partial }).fields(fold) {
                 let bytes = sharing.outputs * sharing.chunks * elem.bytes();
                 let buffer = self.bind(Binding::Fresh { bytes, node: None }, elem, true);
                 self.code.statement("$0[$1] = $2;", &[buffer, place, value]);
@@ -324,13 +325,13 @@ impl Partial {
     fn fields(self, fold: &Fold) -> impl Iterator<Item = (Operand, Elem)> + use<> {
         [(self.value, fold.source.elem())]
             .into_iter()
-            .chain(self.position.map(|position| (position, Elem::U32)))
+            .chain(self.companion.zip(fold.companion_elem()))
     }
 
     fn map(self, fold: &Fold, mut each: impl FnMut(Operand, Elem) -> Operand) -> Self {
         Self {
             value: each(self.value, fold.source.elem()),
-            position: self.position.map(|position| each(position, Elem::U32)),
+            companion: self.companion.zip(fold.companion_elem()).map(|pair| each(pair.0, pair.1)),
         }
     }
 }

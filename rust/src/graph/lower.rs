@@ -43,7 +43,8 @@ pub(super) enum Visits {
 #[derive(Clone, Copy)]
 pub(super) struct Partial {
     pub value: Operand,
-    pub position: Option<Operand>,
+    /// See `Fold::companion_elem`.
+    pub companion: Option<Operand>,
 }
 
 /// An element that the kernel has computed or loaded.
@@ -344,7 +345,7 @@ impl<'a> Lowering<'a> {
             Expr::Fold(fold) if self.spells_out(fold) => self.fold_columns(fold, at),
             Expr::Fold(fold) => {
                 let partial = self.fold_serially(fold, at);
-                partial.position.filter(|_| fold.yields_position).unwrap_or(partial.value)
+                self.fold_result(fold, partial)
             }
             Expr::Formula(formula, inputs) => self.follow(formula, inputs, node.elem(), at),
             Expr::Compact { .. } | Expr::Launched(..) | Expr::Undecided(..) => {
@@ -422,11 +423,26 @@ impl<'a> Lowering<'a> {
 
     pub fn start_fold(&mut self, fold: &Fold) -> Partial {
         let elem = fold.source.elem();
-        let none = Scalar::Whole(u32::MAX.into());
+        let none = if fold.yields_position { Scalar::Whole(u32::MAX.into()) } else { Scalar::ZERO };
         Partial {
             value: self.code.constant((fold.reduction.neutral)(elem), elem),
-            position: fold.yields_position.then(|| self.code.constant(none, Elem::U32)),
+            companion: fold.companion_elem().map(|elem| self.code.constant(none, elem)),
         }
+    }
+
+    pub fn fold_result(&mut self, fold: &Fold, partial: Partial) -> Operand {
+        match partial.companion {
+            Some(position) if fold.yields_position => position,
+            _ => self.fold_value(fold, partial),
+        }
+    }
+
+    pub fn fold_value(&mut self, fold: &Fold, partial: Partial) -> Operand {
+        let Some(reserve) = partial.companion.filter(|_| fold.reduction.has_reserve) else {
+            return partial.value;
+        };
+        let text = "isfinite($0) ? $0 : $1 * 0x1p32f";
+        self.code.value(text, fold.source.elem(), &[partial.value, reserve])
     }
 
     /// Adds the source's element number `step` of the output `at` to a running result.
@@ -438,19 +454,31 @@ impl<'a> Lowering<'a> {
         }
         let entry = self.at(index, at.visits);
         let value = self.value(&fold.source, &entry);
-        let position = partial.position.map(|_| match &fold.positions {
-            Some(positions) => self.value(positions, &entry),
+        if let Some(reserve) = partial.companion
+            && fold.reduction.has_reserve
+            && !fold.is_second_stage
+        {
+            let text = "mad($0, ($T)(0x1p-32f), $1)";
+            let added = self.code.value(text, fold.source.elem(), &[value, reserve]);
+            self.code.statement("$0 += $1; $2 = $3;", &[partial.value, value, reserve, added]);
+            return;
+        }
+        let companion = partial.companion.map(|_| match &fold.companions {
+            Some(companions) => self.value(companions, &entry),
             None => {
                 let step = self.code.emit(step);
                 self.code.uint("$0 + 1", &[step])
             }
         });
-        self.combine(fold, partial, Partial { value, position });
+        self.combine(fold, partial, Partial { value, companion });
     }
 
     pub fn combine(&mut self, fold: &Fold, into: Partial, other: Partial) {
         let elem = fold.source.elem();
-        if let (Some(position), Some(rival)) = (into.position, other.position) {
+        let companions = into.companion.zip(other.companion);
+        if let Some((reserve, more)) = companions.filter(|_| fold.reduction.has_reserve) {
+            self.code.statement("$0 += $1; $2 += $3;", &[into.value, other.value, reserve, more]);
+        } else if let Some((position, rival)) = companions {
             let wins =
                 self.code.apply(fold.reduction.beats, elem, Elem::Bool, &[other.value, into.value]);
             let loses =

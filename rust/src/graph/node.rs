@@ -146,7 +146,7 @@ impl Expr {
                 [source].into_iter().chain(layout.lists()).for_each(visit)
             }
             Self::Pieces(_, pieces) => pieces.iter().for_each(|piece| visit(&piece.value)),
-            Self::Fold(fold) => [&fold.source].into_iter().chain(&fold.positions).for_each(visit),
+            Self::Fold(fold) => [&fold.source].into_iter().chain(&fold.companions).for_each(visit),
             Self::Compact { full, mask } => [full, mask].into_iter().for_each(visit),
             Self::Launched(launch, _) => launch.inputs().iter().for_each(visit),
         }

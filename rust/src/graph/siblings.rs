@@ -20,9 +20,13 @@ const PATIENCE: usize = 96;
 /// `first`, then those of `others` and of Scilab's variables that can share its kernel.
 pub(super) fn with_siblings(first: &Array, others: &[Array]) -> Vec<Array> {
     let kind = first.kind();
+    // A complex sum with a reserve takes the local memory of two folds.
+    let is_bulky = |node: &Array| {
+        node.elem().is_complex() && node.as_fold().is_some_and(|fold| fold.reduction.has_reserve)
+    };
     let (most, variables) = match kind {
         Kind::Map(_) => (MAX_MAPS, variables_beside(first)),
-        Kind::Fold(sharing) if sharing.is_thin => (1, Vec::new()),
+        Kind::Fold(sharing) if sharing.is_thin || is_bulky(first) => (1, Vec::new()),
         _ => (MAX_FOLDS, Vec::new()),
     };
     let is_small = matches!(kind, Kind::Map(..=SMALL_LEN));
@@ -30,7 +34,7 @@ pub(super) fn with_siblings(first: &Array, others: &[Array]) -> Vec<Array> {
     let alike = |other: &&Array| {
         let is_at_home = Rc::ptr_eq(other.device(), first.device())
             && other.device.check_supports(other.elem()).is_ok();
-        other.kind() == kind && is_at_home && !other.traits.get().may_turn_real
+        other.kind() == kind && is_at_home && !is_bulky(other) && !other.traits.get().may_turn_real
     };
     for other in others.iter().take(MAX_CANDIDATES).chain(&variables).filter(alike) {
         if group.len() == most {

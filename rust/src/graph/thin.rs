@@ -109,7 +109,7 @@ impl Lowering<'_> {
         self.enter_rows(&row, sharing.len);
         for (offset, &value) in (0..).zip(&sums) {
             let at = self.at(Index { offset, ..Index::default() }, Visits::AtMostOnce);
-            self.fold_element(fold, Partial { value, position: None }, &at, &row);
+            self.fold_element(fold, Partial { value, companion: None }, &at, &row);
         }
         self.store_columns();
         self.code.close();

@@ -8,7 +8,7 @@ use super::matvec;
 use crate::array::arrange::{identity, precision_of, transpose};
 use crate::array::elementwise::{binary, multiply, unary};
 use crate::array::integers::product_of_any;
-use crate::array::reduce::{Along, accumulate};
+use crate::array::reduce::{Along, reduce, rounded_like, widened};
 use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result};
 use crate::graph::{Array, FEW_TERMS, Layout, Strided, is_thin};
@@ -113,7 +113,8 @@ fn fused(a: &Array, b: &Array) -> Result<Array> {
     if k == 1 {
         Ok(terms)
     } else {
-        accumulate(&SUM, &terms, Along::Axis(if k_first { 0 } else { 2 }))
+        let along = Along::Axis(if k_first { 0 } else { 2 });
+        Ok(rounded_like(reduce(&SUM, &widened(&terms), along)?, &terms))
     }
 }
 

@@ -11,14 +11,25 @@ pub struct Reduction {
     pub beats: &'static str,
     /// Combines two partial results of a whole-matrix reduction, which spares a launch.
     pub on_host: Option<fn(f64, f64) -> f64>,
+    /// It also sums the terms scaled down, and falls back on that if the plain sum is not finite.
+    pub has_reserve: bool,
 }
 
 const fn folding(combine: &'static Op, neutral: fn(Elem) -> Scalar) -> Reduction {
-    Reduction { combine, neutral, beats: "", on_host: None }
+    Reduction { combine, neutral, beats: "", on_host: None, has_reserve: false }
 }
 
 pub static SUM: Reduction =
     Reduction { on_host: Some(|a, b| a + b), ..folding(&ADD, |_| Scalar::ZERO) };
+/// No order of adding makes it overflow on the way.
+pub static SUM_WITH_RESERVE: Reduction =
+    Reduction { has_reserve: true, ..folding(&ADD, |_| Scalar::ZERO) };
+/// As `SUM`, but not finite if a term is so large that 2^31 like it could overflow.
+pub static WARY_SUM: Reduction = Reduction { combine: &WARY_ADD, ..SUM };
+static WARY_ADD: Op = {
+    let text = "mad($1 * 0x1p32f, ($T)(0x1p-32f), $0)";
+    Op { real: text, complex: text, ..ADD }
+};
 pub static PRODUCT: Reduction = folding(&MULTIPLY, |_| Scalar::ONE);
 pub static ALL: Reduction = Reduction { on_host: Some(f64::min), ..folding(&AND, |_| Scalar::ONE) };
 pub static ANY: Reduction = Reduction { on_host: Some(f64::max), ..folding(&OR, |_| Scalar::ZERO) };
@@ -30,6 +41,7 @@ pub static GREATEST: Reduction = Reduction {
         if elem.is_float() { Scalar::real(f64::NAN) } else { Scalar::Whole(elem.range().0) }
     },
     on_host: Some(f64::max),
+    has_reserve: false,
     beats: "$0 > $1 || ($1 != $1 && $0 == $0)",
 };
 pub static LEAST: Reduction = Reduction {
@@ -38,6 +50,7 @@ pub static LEAST: Reduction = Reduction {
         if elem.is_float() { Scalar::real(f64::NAN) } else { Scalar::Whole(elem.range().1) }
     },
     on_host: Some(f64::min),
+    has_reserve: false,
     beats: "$0 < $1 || ($1 != $1 && $0 == $0)",
 };
 

@@ -8,3 +8,4 @@ mod radix;
 pub mod runs;
 pub mod scan;
 pub mod sort;
+pub mod totals;
