@@ -63,11 +63,11 @@ check_in_single("r = list(cdfnor(""PQ"", P(A), B, B + 1), cdfnor(""X"", P(A), B,
 check_anywhere("r = cdfnor(" + ["""PQ"", P([%inf %nan]), [0 0], [1 1]"; """Mean"", P(1), 0.3, 0.7, 2"] + ")");
 check_anywhere("refused: r = cdfnor(" + ["""PQ"", P(x), 0, 1"; """PQ"", P(x), x, 0 * x"; """X"", P(0), 1, 0.3, 0.3"; """X"", P(0), 1, 0, 1"] + ")");
 
-// Singular vectors may differ in sign.
+// LAPACK too reduces an oblong matrix by QR first, so the singular vectors have its signs.
 T = rand(700, 6);
 check_on_device([
 "t = P(T); r = list(svd(t), svd(t''), norm(t), norm(t, 2), cond(t), rank(t), pinv(t), pinv(t''))"
-"[u, s, v] = svd(P(T), ""e""); r = list(abs(u), s, abs(v), u * s * v'')"
+"[u, s, v] = svd(P(T), ""e""); r = list(u, s, v, u * s * v'')"
 "[u, s, v] = svd(P(T'' + %i * T(:, $:-1:1)''), ""e""); r = list(s, u * s * v'')"
 ], 1e-10);
 check_anywhere([

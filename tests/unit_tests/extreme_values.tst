@@ -17,7 +17,7 @@ check_anywhere([
     "r = idct(P([%inf 1 2 3]))"
 ]);
 check_error("toeplitz(gpuArray([%nan 1 2]))", "c(1) must be equal to r(1)");
-check_anywhere(["r = detrend(P([1 %nan 3 4]))"; "r = detrend(P([1 2; %inf 3; 4 5]))"]);
+check_anywhere(["refused: r = detrend(P([1 %nan 3 4]))"; "refused: r = detrend(P([1 2; %inf 3; 4 5]))"]);
 
 // An impulse dies away through all the range of doubles.
 impulse = [1; zeros(29999, 1)];
