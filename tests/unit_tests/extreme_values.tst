@@ -23,6 +23,6 @@ check_anywhere(["refused: r = detrend(P([1 %nan 3 4]))"; "refused: r = detrend(P
 impulse = [1; zeros(29999, 1)];
 check_on_device([
     "r = log(filter(1, [1 -0.97], P(impulse(1:4000))))"
-    "r = log(filter(1, [1 -0.8], P(impulse + impulse([9000:$, 1:8999])))(22000:23000))"
+    "r = log(filter(1, [1 -0.8], P(impulse + impulse([9000:30000, 1:8999])))(22000:23000))"
     "r = log(filter(1, [1 -0.8], P(1e200 * impulse + 1)))"
 ]);
