@@ -24,7 +24,7 @@ using types::typed_list;
 
 // What a saved value was. Files hold these numbers.
 enum Mark : uint8_t { REGULAR = 0, MATRIX = 1, SINGLE_MATRIX = 2, IMAGE = 3, KERNEL = 4 };
-// Scilab 2026 cannot read the empty sparse matrices that it writes. There [] is saved, with this added to its mark.
+// Scilab 2026 cannot read an empty sparse matrix in the files of 2024 and later. They get [], with this added to its mark.
 constexpr uint8_t EMPTY_SPARSE = 8;
 
 symbol::Context& context() { return *symbol::Context::getInstance(); }
@@ -149,7 +149,7 @@ void write_marked(const Call& call, const std::wstring& file, const std::wstring
     Values regular, nothing;
     const auto fetch_leaf = [&](Type* leaf, Values& replaced) {
         GpuValue* gpu = GpuValue::from(leaf);
-        const bool is_unreadable = SCI_VERSION_MAJOR >= 2026 && gpu && gpu->form() == Form::Sparse && gpu->getSize() == 0;
+        const bool is_unreadable = SCI_VERSION_MAJOR >= 2024 && gpu && gpu->form() == Form::Sparse && gpu->getSize() == 0;
         marks.push_back(static_cast<uint8_t>(mark_of(gpu) + (is_unreadable ? EMPTY_SPARSE : 0)));
         if (is_unreadable) return replaced.push(types::Double::Empty());
         marks.back() == KERNEL ? names::call(L"%gpu_recipe", {leaf}, 1, replaced) : fetch(L"save", {leaf}, replaced);

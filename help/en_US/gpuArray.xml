@@ -13,7 +13,8 @@ then its products and a few other functions run on the device.</para>
 <para><literal>precision</literal> is <literal>"single"</literal> or <literal>"double"</literal>, and converts <literal>A</literal> to floating point of that precision. Without it, <literal>G</literal> has
 the type of <literal>A</literal>.</para>
 <para>An operation with a GPU operand gives a GPU matrix, so one <literal>gpuArray</literal> moves all that is computed from it. <literal>typeof(G)</literal>
-is <literal>"gpu"</literal>, and <literal>type(G)</literal> is that of the regular matrix. The memory goes back when the last variable that holds <literal>G</literal> does.</para>
+and <literal>type(G)</literal> are those of the regular matrix, and <link linkend="isGpuArray">isGpuArray</link> tells the two apart. The memory goes back when
+the last variable that holds <literal>G</literal> does.</para>
 </refsection>
 <refsection><title>Example</title>
 <programlisting role="example">x = gpuArray(linspace(0, %pi, 1001));

@@ -15,7 +15,7 @@ lists, typed lists, structs and cells are converted member by member. An image f
 <programlisting role="example">state.u = gpuArray([1, 2, 3]) * 2;
 state.name = "doubled";
 state = gpuGet(state);
-assert_checkequal(typeof(state.u), "constant");
+assert_checkfalse(isGpuArray(state.u));
 </programlisting>
 <para>See also <link linkend="gpuArray">gpuArray</link>.</para>
 </refsection>

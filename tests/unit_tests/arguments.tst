@@ -20,7 +20,7 @@ if getversion("scilab")(1) >= 2024 then
         ["x {mustBeGreaterThanOrEqual(x, y)}" "A"], ["x {mustBeScalarOrEmpty}" "[]"]);
     for each = accepted, check_anywhere(checked(each(1), "f(P(" + each(2) + "))")); end
 
-    check_anywhere("refused by 2026: " + checked("x (1, :)", "f(P([1; 2; 3]))"));
+    check_anywhere("refused: " + checked("x (1, :)", "f(P([1; 2; 3]))"));
 
     refused = list(["x {mustBeA(x, ""double"")}" "int8(A)"], ["x {mustBeNumeric}" "A > 1"], ["x {mustBeReal}" "A * %i"], ["x {mustBeFinite}" "[1 %inf]"], ..
         ["x {mustBeNonempty}" "[]"], ["x {mustBeNonsparse}" "sparse(A)"], ["x {mustBeInteger}" "A / 3"], ["x {mustBePositive}" "A - 1"], ["x (3, 3)" "A"], ..

@@ -113,8 +113,8 @@ for number = ["2" "3"]
     assert_checktrue(isequal(gpuGet(list(nothing, pattern)), list(sparse([]), {sparse([0 0.5])})));
     assert_checkequal(list(isGpuArray(nothing), %gpu_precision(pattern{1})), list(%t, "single"));
 end
-// Scilab 2026 lists no file of an earlier version.
-if getversion("scilab")(1) < 2026 then
+// From 2024 on, Scilab lists no file that Scilab 6 wrote.
+if getversion("scilab")(1) < 2024 then
     [names, types] = listvarinfile(%gpu_root() + "tests/format_2.sod");
     assert_checkequal(list(names, types), list(["doubler"; "image"; "nothing"; "pattern"; "z"], [10; 1; 5; 17; 1]));
 
