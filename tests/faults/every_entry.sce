@@ -16,7 +16,8 @@ load(TMPDIR + "/saved.sod");
 
 // Regular matrices that are put off, or held: the last is a result on its way while the core is called.
 check_anywhere(["r = P(A(:, 1)) * ones(1, 300) + ones(3, 1) * (1:300)"; "r = [P(A); zeros(99, 4)]"; "r = ones(300, 1) * A(1, :) + %s"
-                "r = 2 * ones(300, 1) + P(A)"; "r = ones(300, 1) + undefined"]);
+                "refused: r = 2 * ones(300, 1) + P(A)"]);
+check_error("ones(300, 1) + undefined", "Undefined variable");
 deff("B = made()", "B = rand(70, 70); W = gpuArray(B); for k = 1:4, W + B; end");
 assert_checkequal(size(made() + gpuGet(G(1))), [70, 70]);
 

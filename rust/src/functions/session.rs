@@ -137,7 +137,6 @@ impl Session {
 
     /// Follows every call, however it ended.
     pub fn end_call(&mut self) {
-        self.keep_promises(false);
         for id in self.arguments.drain(..) {
             if let Some(Entry::Matrix(array, held)) = self.handles.get_mut(id) {
                 held.get_or_insert_with(|| Held::new(array.clone()));
@@ -162,6 +161,24 @@ impl Session {
         self.keep_promises(true);
         let mut outcome = attempt(self);
         self.keep_promises(false);
+        if let Err(error) = outcome {
+            outcome = self.recover(error, attempt);
+        }
+        match outcome {
+            // Arithmetic on counts, say. The host's answer is exact, where singles would round.
+            Err(Error::NoDoubles(_)) if has_host_version(function) => Err(Error::Host),
+            other => other,
+        }
+    }
+
+    /// Makes room and tries a call again, if it was memory that it lacked.
+    #[cold]
+    fn recover(
+        &mut self,
+        error: Error,
+        attempt: impl Fn(&mut Self) -> Result<Outputs>,
+    ) -> Result<Outputs> {
+        let mut outcome = Err(error);
         if let Err(Error::Crowded) = outcome {
             self.settle();
             outcome = attempt(self);
@@ -176,11 +193,7 @@ impl Session {
             self.trim()?;
             outcome = attempt(self);
         }
-        match outcome {
-            // Arithmetic on counts, say. The host's answer is exact, where singles would round.
-            Err(Error::NoDoubles(_)) if has_host_version(function) => Err(Error::Host),
-            other => other,
-        }
+        outcome
     }
 
     fn keep_promises(&self, are_kept: bool) {

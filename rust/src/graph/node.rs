@@ -98,7 +98,7 @@ pub struct Node {
     pub(super) largest_source_bytes: Cell<usize>,
     /// `allocated_bytes` of the device when the memory that it keeps alive was last measured.
     pub(super) measured_at: Cell<usize>,
-    /// The room that the device keeps for computing it, and a serial number from when that began.
+    /// The room that the device keeps for computing it, and the number of that promise.
     pub(super) promised_bytes: Cell<usize>,
     pub(super) promised_at: Cell<u64>,
     /// How often in a row cutting the chain that it continues has called for a new kernel.
@@ -183,7 +183,10 @@ impl Expr {
                 next_serial().hash(&mut hash)
             }
         }
-        inputs.iter().for_each(|input| (input.fingerprint, input.len()).hash(&mut hash));
+        for input in inputs {
+            hash.add(input.fingerprint);
+            input.len().hash(&mut hash);
+        }
         hash.fingerprint()
     }
 }

@@ -8,7 +8,7 @@
 use super::Layout;
 use super::evaluate::prepare_below;
 use super::job;
-use super::node::{Array, Edges, WeakArray, next_serial, walk};
+use super::node::{Array, Edges, WeakArray, walk};
 use super::plan::Task;
 use crate::error::{Error, Result};
 use crate::ops::reductions::SUM;
@@ -49,14 +49,13 @@ fn address_of_buffer(array: &Array) -> Option<*const Buffer> {
 impl Array {
     /// To be called when Scilab gets it. The promise ends when it is computed or let go.
     pub fn promise_room(&self) {
-        if self.is_pending()
+        let bytes = self.bytes();
+        if self.source_bytes.get() > bytes / LEAN_RATIO
+            && self.is_pending()
             && self.promised_bytes.get() == 0
-            && self.source_bytes.get() >= self.bytes() / LEAN_RATIO
-            && self.source_bytes.get() > 0
         {
-            self.promised_bytes.set(self.bytes());
-            self.promised_at.set(next_serial());
-            self.device.promise(self.bytes(), self.largest_source_bytes.get());
+            self.promised_bytes.set(bytes);
+            self.promised_at.set(self.device.promise(bytes, self.largest_source_bytes.get()));
         }
     }
 

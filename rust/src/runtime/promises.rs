@@ -10,12 +10,15 @@ pub(super) struct Promises {
     /// For what has to be stored on the way. The values are computed in turn, so they share it.
     intermediate_bytes: Cell<usize>,
     are_kept: Cell<bool>,
+    count: Cell<u64>,
 }
 
 impl Device {
-    pub fn promise(&self, bytes: usize, intermediate_bytes: usize) {
+    /// Gives the promise's number.
+    pub fn promise(&self, bytes: usize, intermediate_bytes: usize) -> u64 {
         self.promises.bytes.update(|all| all + bytes);
         self.promises.intermediate_bytes.update(|most| most.max(intermediate_bytes));
+        self.promises.count.replace(self.promises.count.get() + 1)
     }
 
     pub fn end_promise(&self, bytes: usize) {
@@ -36,7 +39,7 @@ impl Device {
     }
 
     pub(super) fn check_promises(&self, asked: usize) -> Result<()> {
-        let Promises { bytes, intermediate_bytes, are_kept } = &self.promises;
+        let Promises { bytes, intermediate_bytes, are_kept, .. } = &self.promises;
         let promised = bytes.get() + intermediate_bytes.get();
         let is_crowded =
             are_kept.get() && promised > 0 && !self.has_room(asked.saturating_add(promised));
