@@ -16,8 +16,8 @@ OBJECTS := $(patsubst gateway/%.cpp,$(BUILD)/%.o,$(SOURCES))
 
 # NDEBUG matches the class layouts of Scilab's release builds. Hidden inline functions are the gateway's own
 # copies, which suit its idea of a node of the syntax tree (gateway/tree.hpp).
-COMPILE := $(CXX) -std=c++17 -O2 -DNDEBUG -fPIC -fvisibility-inlines-hidden -Wall -Wextra \
-           -isystem "$(SCILAB_INCLUDE)" -Irust $(CXXFLAGS)
+COMPILE := $(CXX) -std=c++17 -O2 -DNDEBUG -fPIC -fvisibility-inlines-hidden -fno-semantic-interposition \
+           -Wall -Wextra -isystem "$(SCILAB_INCLUDE)" -Irust $(CXXFLAGS)
 # nodelete: Scilab's objects point into the library for as long as the process lives.
 LINK := $(CXX) -shared -Wl,--exclude-libs,ALL -Wl,-z,nodelete -Wl,--gc-sections -Wl,--strip-debug $(LDFLAGS) \
         $(OBJECTS) $(CORE) -lpthread -ldl -lm

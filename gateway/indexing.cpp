@@ -106,9 +106,7 @@ Type* index_on_device(Type* regular, const types::typed_list& indices, Type* val
 Type* extract_in_core(Type* regular, const types::typed_list& indices) {
     static const Entry& extraction = hook(L"regular extraction");
     if (std::any_of(indices.begin(), indices.end(), GpuValue::from)) return index_on_device(regular, indices);
-    const auto is_number = [](Type* index) { return index->isDouble() && index->getAs<types::Double>()->getSize() == 1; };
-    const bool is_large = regular->getAs<types::GenericType>()->getSize() >= MIN_COPIED_LEN;
-    if (!is_large || std::all_of(indices.begin(), indices.end(), is_number)) return nullptr;
+    if (regular->getAs<types::GenericType>()->getSize() < MIN_COPIED_LEN) return nullptr;
     Arguments arguments;
     add_indices(arguments, indices, regular, -1);
     arguments.add(regular, -1);

@@ -9,6 +9,8 @@
 #define __DECORATOR_HXX__
 namespace analysis {
 struct alignas(8) Decorator {
+    // Nothing reads it in the nodes that the gateway makes, so it is not even cleared.
+    Decorator() {}
     char unknown[152];
 };
 }  // namespace analysis

@@ -60,7 +60,8 @@ bool is_plainly_regular(const ast::Exp* expression) {
 
 void run_concatenation(const ast::MatrixExp& node, ast::RunVisitor& interpreter) {
     const ast::exps_t& lines = node.getLines();
-    if (lines.size() == 1 && lines[0]->getExps().size() == 1) return run_plain(node, interpreter);
+    const bool joins_nothing = lines.size() == 1 && lines[0]->getExps().size() == 1;
+    if (joins_nothing || std::all_of(lines.begin(), lines.end(), has_regular_leaves)) return run_plain(node, interpreter);
 
     // A long table of numbers needs no stand-ins.
     std::forward_list<Given> given;

@@ -84,8 +84,9 @@ struct Indexing {
 
     static bool invoke(GenericType* self, typed_list& indices, types::optional_list& named, int outputs, typed_list& out, const ast::Exp& where) {
         note(Hook::Indexing);
-        if (!GpuValue::any_alive()) return scilabs_invoke(self, indices, named, outputs, out, where);
-        if (Type* part = is_numeric(self) && !indices.empty() ? guarded([&] { return extract_in_core(self, indices); }) : nullptr) return out.push_back(part), true;
+        const auto is_number = [](Type* index) { return index->getId() == Type::IdScalarDouble; };
+        if (!GpuValue::any_alive() || std::all_of(indices.begin(), indices.end(), is_number)) return scilabs_invoke(self, indices, named, outputs, out, where);
+        if (Type* part = is_numeric(self) ? guarded([&] { return extract_in_core(self, indices); }) : nullptr) return out.push_back(part), true;
         // An overload may give back its index.
         Values results;
         const bool is_done = with_regular_indices(indices, [&](typed_list& regular) {
@@ -150,6 +151,7 @@ struct LongRange : types::ImplicitList {
 }  // namespace
 
 void run_range(const ast::ListExp& node, ast::RunVisitor& interpreter) {
+    if (!GpuValue::any_alive() && has_regular_leaves(&node)) return run_plain(node, interpreter);
     Given parts[] = {{child_of(node, 0), interpreter}, {child_of(node, 1), interpreter}, {child_of(node, 2), interpreter}};
     if (GpuValue::any_alive()) {
         for (Given& part : parts) {

@@ -111,11 +111,15 @@ Type* cut_short(OpExp::Oper oper, Type* value) {
 }  // namespace
 
 void run_operator(const OpExp& node, ast::RunVisitor& interpreter) try {
+    // The core may take a power of regular matrices.
+    const bool ends_regular = node.getOper() != OpExp::dotpower && is_regular_leaf(child_of(node, 1));
+    if (ends_regular && is_regular_leaf(child_of(node, 0))) return run_plain(node, interpreter);
     Given left(child_of(node, 0), interpreter);
-    if (!left.value()) return left.step_in(), run_plain(node, interpreter);
+    const bool is_regular = ends_regular && !deferred::any_alive() && !GpuValue::from(left.value()) && is_regular_leaf(child_of(node, 1));
+    if (!left.value() || is_regular) return left.step_in(), run_plain(node, interpreter);
     Given right(child_of(node, 1), interpreter);
-    // A deferred matrix may outlive the last GPU value.
-    if (!right.value() || !(GpuValue::any_alive() || deferred::any_alive())) return run_in_scilab(node, interpreter, left, right);
+    const bool is_for_scilab = !deferred::any_alive() && node.getOper() != OpExp::dotpower && right.value() && right.value()->isDouble() && !GpuValue::from(left.value());
+    if (!right.value() || is_for_scilab) return run_in_scilab(node, interpreter, left, right);
     Type* result = run_in_core(node.getOper(), left, right);
     result ? interpreter.setResult(result) : run_on_host(node, interpreter, left, right);
 } catch (ast::InternalError& error) {

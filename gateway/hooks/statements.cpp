@@ -40,9 +40,14 @@ void run_sequence(const ast::SeqExp& node, ast::RunVisitor& interpreter) {
     run_plain(node, interpreter);
 }
 
-void run_name(const ast::SimpleVar& node, ast::RunVisitor& interpreter) {
-    types::Callable* function = names::Isolation::is_on() ? names::Isolation::resolve(const_cast<ast::SimpleVar&>(node).getStack()) : nullptr;
-    function ? interpreter.setResult(function) : run_plain(node, interpreter);
+[[gnu::noinline]] static void accept_isolated_name(const ast::SimpleVar* node, ast::ConstVisitor& visitor) {
+    note(Hook::Name);
+    types::Callable* function = is_interpreter(visitor) ? names::Isolation::resolve(const_cast<ast::SimpleVar*>(node)->getStack()) : nullptr;
+    function ? static_cast<ast::RunVisitor&>(visitor).setResult(function) : visitor.visit(*node);
+}
+
+void accept_name(const ast::SimpleVar* node, ast::ConstVisitor& visitor) {
+    names::Isolation::is_on() ? accept_isolated_name(node, visitor) : visitor.visit(*node);
 }
 
 }  // namespace gateway::hooks

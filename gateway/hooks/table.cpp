@@ -80,10 +80,11 @@ void accept(const Node* node, ast::ConstVisitor& visitor) {
     watch.has_failed = false;
 }
 
+constexpr auto ACCEPT = static_cast<void (ast::Ast::*)(ast::ConstVisitor&) const>(&ast::Ast::accept);
+
 template <Hook hook, class Node, void (*run)(const Node&, ast::RunVisitor&) = run_plain<Node>>
 void hook_node(const ast::Exp& sample) {
-    constexpr auto method = static_cast<void (ast::Ast::*)(ast::ConstVisitor&) const>(&ast::Ast::accept);
-    patch(&sample, method, accept<hook, Node, run>);
+    patch(&sample, ACCEPT, accept<hook, Node, run>);
 }
 
 // A function `r = f()` with this body. It lives for good.
@@ -122,7 +123,7 @@ void hook_tree(const ast::Exp& tree) {
         case Exp::SELECTEXP: hook_node<Hook::Select, SelectExp, run_select>(tree); break;
         case Exp::CELLCALLEXP: hook_node<Hook::CellIndex, CellCallExp, run_cell_index>(tree); break;
         case Exp::ASSIGNEXP: hook_node<Hook::Assignment, AssignExp, run_assignment>(tree); break;
-        case Exp::SIMPLEVAR: hook_node<Hook::Name, SimpleVar, run_name>(tree); break;
+        case Exp::SIMPLEVAR: patch(&tree, ACCEPT, accept_name); break;
         case Exp::SEQEXP: hook_node<Hook::Sequence, SeqExp, run_sequence>(tree); break;
         case Exp::CALLEXP: hook_node<Hook::Call, CallExp>(tree); break;
         case Exp::IFEXP: hook_node<Hook::If, IfExp>(tree); break;

@@ -32,7 +32,9 @@ void run_assignment(const ast::AssignExp& node, ast::RunVisitor& interpreter);
 void run_select(const ast::SelectExp& node, ast::RunVisitor& interpreter);
 void run_for(const ast::ForExp& node, ast::RunVisitor& interpreter);
 void run_sequence(const ast::SeqExp& node, ast::RunVisitor& interpreter);
-void run_name(const ast::SimpleVar& node, ast::RunVisitor& interpreter);
+
+// Takes the place of `accept` itself, since names are the most frequent nodes.
+void accept_name(const ast::SimpleVar* node, ast::ConstVisitor& visitor);
 
 // Whether Scilab will give the operands of this operator to an overload that the user wrote.
 bool is_for_users_overload(const Entry& entry, Type* left, Type* right);
@@ -63,9 +65,11 @@ void run_plain(const Node& node, ast::RunVisitor& interpreter) {
 
 // Whether the visitor runs the tree. Others print it, save it or analyse it.
 inline bool is_interpreter(ast::ConstVisitor& visitor) {
-    static const std::type_info* known = nullptr;
-    if (&typeid(visitor) != known && !dynamic_cast<ast::RunVisitor*>(&visitor)) return false;
-    return known = &typeid(visitor), true;
+    // An `if` has both kinds of visitor at each run.
+    static const std::type_info *interpreter = nullptr, *other = nullptr;
+    const std::type_info* type = &typeid(visitor);
+    if (type != interpreter && type != other) (dynamic_cast<ast::RunVisitor*>(&visitor) ? interpreter : other) = type;
+    return type == interpreter;
 }
 
 }  // namespace gateway::hooks

@@ -14,7 +14,7 @@ for option = ["", "-profiling"]
 end
 
 // Scilab and PoCL have faults of their own. Ours are those with the library on the stack, and
-// the leaks that it allocates, apart from the wrappers that it makes once at load.
+// the leaks that it allocates.
 report = mgetl(log_file);
 assert_checktrue(grep(report, "ERROR SUMMARY") <> []);
 ends = grep(report, "/^==\d+== $/", "r");
@@ -22,7 +22,7 @@ ours = [];
 for k = 1:length(ends) - 1
     record = report(ends(k) + 1:ends(k + 1));
     if grep(record(1), "definitely lost in") <> [] then
-        is_ours = grep(record(3), "libscigpu") <> [] & grep(record, "wrap_scilab") == [];
+        is_ours = grep(record(3), "libscigpu") <> [];
     else
         is_ours = grep(record, "libscigpu") <> [];
     end
