@@ -21,7 +21,7 @@ function y = %m_a_s(o, v), y = list(a, b, r, v, isdef("expression"), isdef("sour
 function y = %s_u_s(p, q), y = list(a, b, r, p * q); endfunction
 function y = %s_i_m(i, v, o), y = list(a, b, r, v); endfunction
 check_anywhere("[a, b, r] = (1, 2, 3); " + ["r = mlist(""m"") + P(A)", "r = P(A) *. 2", "o = mlist(""m""); o(1) = P(A); r = o"]);
-check_anywhere("refused: a = 1; b = 2; r = " + ["P(A) + %s * [1 1]", "P(A) + ""text""", "P(int8(A)) \ {1}"]);
+check_anywhere("refused: a = 1; b = 2; r = " + ["P(A) + list()", "P(A) + ""text""", "P(int8(A)) \ {1}"]);
 
 // Saving and loading keep apart too.
 [G, path, name, marks, hdf5, h5open, msprintf, list] = (gpuArray(A), 1, 2, 3, 4, 5, 6, 7);
