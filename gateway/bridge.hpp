@@ -168,4 +168,15 @@ auto guarded(Work work) {
     }
 }
 
+// Gives this place in the user's program to an error of the work.
+template <class Work>
+auto located(const Location& place, Work work) {
+    try {
+        return guarded(work);
+    } catch (ast::InternalError& error) {
+        error.SetErrorLocation(place);
+        throw;
+    }
+}
+
 }  // namespace gateway

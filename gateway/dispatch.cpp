@@ -1,6 +1,7 @@
 #include "dispatch.hpp"
 
 #include <algorithm>
+#include <optional>
 #include <unordered_map>
 
 #include "containers.hpp"
@@ -114,6 +115,25 @@ ReturnValue run_on_host(const Call& call) {
     return status;
 }
 
+// Scilab gives an error the line of the call only if the function reports it by its status.
+template <class Work>
+std::optional<ReturnValue> reported(Work work) try {
+    return guarded(work);
+} catch (const ast::InternalError&) {
+    return ReturnValue::Error;
+}
+
+// Nothing if the call is for the host.
+std::optional<ReturnValue> run_in_core(const Entry& entry, const Call& call) {
+    Values results;
+    Status status;
+    if (const auto failure = reported([&] { return status = call_with(entry, call.in, call.outputs, results), std::nullopt; })) return failure;
+    if (status == Status::RunOnHost) return {};
+    if (status == Status::RunUnchanged) return call.proceed();
+    if (status == Status::RunMacro) guarded([&] { invoke(names::own_function(L"%gpu_" + entry.name), call.in, call.outputs, results); });
+    return call.give(results);
+}
+
 // The macros among those functions make large grids of short vectors.
 bool is_worth_core(const Call& call) {
     const auto is_worth = [&](Type* value) { return call.function->isMacroFile() ? value->isDouble() : is_worth_threads(value); };
@@ -131,7 +151,9 @@ void Call::run(typed_list& arguments, int count, Values& results) const {
 
 ReturnValue dispatch(const Call& call) {
     const Route& route = route_of(call.function);
-    if (route.handle) return guarded([&] { return route.handle(call); });
+    // The macros that are handled are overloads, for whose status Scilab has a message of its own.
+    const auto handle = [&] { return route.handle(call); };
+    if (route.handle) return call.function->isMacroFile() ? guarded(handle) : *reported(handle);
     if (route.regular && is_worth_core(call)) {
         Values results;
         if (guarded([&] { return call_core(*route.regular, Arguments(call.in), call.outputs, results); }) == Status::Done) return call.give(results);
@@ -140,11 +162,7 @@ ReturnValue dispatch(const Call& call) {
     if (!GpuValue::any_alive() || role == Role::Transparent) return call.proceed();
 
     if (route.entry && call.named.empty() && std::any_of(call.in.begin(), call.in.end(), GpuValue::from)) {
-        Values results;
-        const Status status = guarded([&] { return call_with(*route.entry, call.in, call.outputs, results); });
-        if (status == Status::RunUnchanged) return call.proceed();
-        if (status == Status::RunMacro) guarded([&] { invoke(names::own_function(L"%gpu_" + route.entry->name), call.in, call.outputs, results); });
-        if (status != Status::RunOnHost) return call.give(results);
+        if (const auto status = run_in_core(*route.entry, call)) return *status;
     } else if (role == Role::Query && call.named.empty()) {
         return call.proceed();
     }

@@ -19,6 +19,9 @@ constexpr int MAX_LEN_PER_INDEX = 32;
 // Scilab takes a part of a smaller matrix soon enough.
 constexpr int MIN_COPIED_LEN = 1 << 12;
 
+// Scilab's own indexing wants a node to blame for an error.
+const ast::Exp* nowhere = nullptr;
+
 void add_indices(Arguments& arguments, const types::typed_list& indices, Type* matrix, int references) {
     const int count = static_cast<int>(indices.size());
     for (int k = 0; k < count; k++) {
@@ -32,15 +35,13 @@ template <class Scilabs>
 Type* apply(const Entry& entry, const Arguments& arguments, const types::typed_list& indices, std::initializer_list<Type*> operands, Scilabs scilabs) {
     Values result;
     if (call_core(entry, arguments, 1, result) == scigpu::Status::Done) return result.release_one();
-    // Scilab's code wants a node to blame for an error.
-    static const ast::Exp& nowhere = hooks::parse(L"a");
     types::typed_list values = indices;
     values.insert(values.end(), operands);
     const Borrowed borrowed(values);
     {
         HostCall host(entry.name, values);
         types::typed_list regular(host.fetched.list().begin(), host.fetched.list().end() - static_cast<long>(operands.size()));
-        result.push(scilabs(regular, &host.fetched.list()[regular.size()], nowhere));
+        result.push(scilabs(regular, &host.fetched.list()[regular.size()], *nowhere));
     }
     return result.release_one();
 }
@@ -100,7 +101,13 @@ Type* index_on_device(Type* regular, const types::typed_list& indices, Type* val
     if (value) arguments.add(value, 1);
     arguments.add(regular, value ? -1 : 0);
     Values result;
-    return call_core(value ? insertion : extraction, arguments, 1, result) == scigpu::Status::Done ? result.release_one() : nullptr;
+    try {
+        if (call_core(value ? insertion : extraction, arguments, 1, result) == scigpu::Status::Done) return result.release_one();
+    } catch (const ast::InternalError&) {
+        // The device may have no room for the regular matrix. Scilab meets any other fault again.
+        ConfigVariable::clearLastError();
+    }
+    return nullptr;
 }
 
 Type* extract_in_core(Type* regular, const types::typed_list& indices) {
@@ -120,6 +127,7 @@ Type* insert_into_nothing(const types::typed_list& indices, GpuValue* value) {
 }
 
 void attach_insertions() {
+    nowhere = &hooks::parse(L"a");
     constexpr const wchar_t* TYPES[] = {L"s", L"b", L"i", L"sp", L"spb", L"p", L"c"};
     for (const std::wstring value : TYPES) {
         for (const std::wstring matrix : TYPES) {

@@ -18,22 +18,24 @@ public:
     // For a loop or `select`, whose barrier rises once the value that it holds on to has been made.
     static constexpr uint64_t UNSET = UINT64_MAX;
 
-    explicit Barrier(uint64_t serial = GpuValue::next_serial()) : outer(std::exchange(first_serial, serial)), errors_before(errors) {}
+    explicit Barrier(uint64_t serial) : outer(std::exchange(first_serial, serial)), losses_before(losses) {}
     // What it spared gets its turn at the next statement.
-    ~Barrier() { first_serial = outer, is_due |= errors != errors_before; }
+    ~Barrier() { first_serial = outer, is_due |= losses != losses_before; }
 
     static void raise() { first_serial = std::min(first_serial, GpuValue::next_serial()); }
-    static void note_error() { errors++, is_due = true; }
+    static uint64_t current() { return first_serial; }
+    // Scilab may have lost a value.
+    static void note_loss() { losses++, is_due = true; }
     static bool is_collection_due() { return is_due; }
     // Only between two statements.
     static void collect();
 
 private:
     static inline uint64_t first_serial = 0;
-    static inline unsigned errors = 0;
+    static inline unsigned losses = 0;
     static inline bool is_due = false;
     const uint64_t outer;
-    const unsigned errors_before;
+    const unsigned losses_before;
 };
 
 }  // namespace gateway::leaks

@@ -60,17 +60,21 @@ struct Scratch {
 // Gives other values to some places, until it goes.
 class Substitution {
 public:
+    using Set = std::function<void(Type*)>;
+
     ~Substitution() {
-        for (size_t k = places.size(); k-- > 0;) assign(*places[k], originals[k]);
+        for (size_t k = setters.size(); k-- > 0;) setters[k](originals[k]);
+    }
+    void add(Type* original, Set set, Type* value) {
+        originals.push(original);
+        setters.emplace_back(std::move(set))(value);
     }
     void add(Type** place, Type* value) {
-        originals.push(*place);
-        places.push_back(place);
-        assign(*place, value);
+        add(*place, [place](Type* other) { assign(*place, other); }, value);
     }
 
 private:
-    std::vector<Type**> places;
+    std::vector<Set> setters;
     Values originals;
 };
 
@@ -133,9 +137,14 @@ void write_regular(const Call& call, const std::wstring& file, const std::map<st
     Substitution substitution;
     for (const auto& [name, value] : left_out) {
         symbol::Variable* variable = context().getOrCreate(symbol::Symbol(name));
-        if (call.in.size() > 1) context().put(variable, types::Double::Empty());
+        if (call.in.size() > 1) {
+            context().put(variable, types::Double::Empty());
+            continue;
+        }
+        // With no names, `save` looks past this scope.
+        if (variable->getGlobalValue() == value) substitution.add(value, [variable](Type* other) { variable->setGlobalValue(other); }, types::Double::Empty());
         for (symbol::ScopedVariable* scoped : names::scopes_of(variable)) {
-            if (call.in.size() == 1 && scoped->m_pIT == value) substitution.add(&scoped->m_pIT, types::Double::Empty());
+            if (scoped->m_pIT == value) substitution.add(&scoped->m_pIT, types::Double::Empty());
         }
     }
     Values arguments({text(file)}), nothing;

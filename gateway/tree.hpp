@@ -26,6 +26,7 @@ struct alignas(8) Decorator {
 #include "callexp.hxx"
 #include "cellcallexp.hxx"
 #include "forexp.hxx"
+#include "functiondec.hxx"
 #include "ifexp.hxx"
 #include "listexp.hxx"
 #include "logicalopexp.hxx"

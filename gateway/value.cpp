@@ -1,3 +1,5 @@
+#include "tree.hpp"
+
 #include "value.hpp"
 
 #include "bridge.hpp"
@@ -167,7 +169,7 @@ bool GpuValue::neg(Type*& result) {
 
 bool GpuValue::invoke(types::typed_list& indices, types::optional_list&, int, types::typed_list& out, const ast::Exp& where) {
     const bool is_for_core = indices.size() == 1 && from(indices[0]) && syntax::stays_in_core(where);
-    out.push_back(guarded([&] { return extract_from(this, indices, is_for_core); }));
+    out.push_back(located(where.getLocation(), [&] { return extract_from(this, indices, is_for_core); }));
     return true;
 }
 

@@ -1,5 +1,6 @@
 #include "arguments.hpp"
 
+#include <optional>
 #include <set>
 
 #include "../host.hpp"
@@ -44,7 +45,6 @@ struct Uses {
             if (declaration->isCommentExp()) continue;
             const ast::exps_t& parts = declaration->getExps();
             add_names(*parts[SIZES], read);
-            add_names(*parts[DEFAULT_VALUE], read);
             for (const ast::Exp* check : parts[CHECKS]->getExps()) {
                 const std::wstring name = name_of(check->isCallExp() ? *check->getExps()[0] : *check);
                 if (!BLIND_CHECKS.count(name)) add_names(check->isCallExp() ? *check : *parts[NAME], name == L"mustBeReal" ? real : read);
@@ -55,10 +55,45 @@ struct Uses {
     Names read, real;
 };
 
+// Adds to a call the default values of the arguments that it lacks, until this goes. Scilab would compute
+// them from the stand-ins below, and would check a GPU matrix among them as it is.
+class Defaults {
+public:
+    Defaults(const Call& call, const ast::Exp& block) : count(call.in.size()), in(call.in) {
+        std::vector<const ast::Exp*> declarations;
+        std::copy_if(block.getExps().begin(), block.getExps().end(), std::back_inserter(declarations), [](auto* each) { return !each->isCommentExp(); });
+        if (count >= declarations.size() || !call.named.empty()) return;
+        const names::Scope scope;
+        for (size_t k = 0; k < declarations.size(); k++) {
+            const ast::exps_t& parts = declarations[k]->getExps();
+            if (k >= count && !evaluate(*parts[DEFAULT_VALUE])) break;
+            symbol::Context::getInstance()->put(symbol::Symbol(name_of(*parts[NAME])), k < count ? in[k] : values.list().back());
+        }
+        in.insert(in.end(), values.list().begin(), values.list().end());
+    }
+    ~Defaults() { in.erase(in.begin() + static_cast<long>(count), in.begin() + static_cast<long>(count + values.size())); }
+
+    // How many arguments the call had.
+    const size_t count;
+
+private:
+    bool evaluate(const ast::Exp& expression) {
+        if (expression.isNilExp()) return false;
+        const std::unique_ptr<ast::ConstVisitor> visitor(ConfigVariable::getDefaultVisitor());
+        expression.accept(*visitor);
+        Type* value = static_cast<ast::RunVisitor&>(*visitor).getResult();
+        if (!value || !value->isAssignable()) return false;
+        return values.push(value), true;
+    }
+
+    types::typed_list& in;
+    Values values;
+};
+
 // One run of a macro whose GPU arguments are replaced by regular ones until its body begins.
 class Attempt {
 public:
-    Attempt(const Call& call, const Uses* uses) : call(call), given(call.in), outer(std::exchange(current, nullptr)) {
+    Attempt(const Call& call, size_t count, const Uses* uses) : call(call), count(count), given(call.in), outer(std::exchange(current, nullptr)) {
         size_t k = 0;
         for (symbol::Variable* parameter : *macro()->getInputs()) {
             const std::wstring name = parameter->getSymbol().getName();
@@ -91,6 +126,7 @@ public:
             attempt.needs_elements |= !is_kept && each.is_blank;
         }
         if (attempt.needs_elements) throw ast::InternalAbort();
+        context->put(symbol::Symbol(L"nargin"), new types::Double(static_cast<double>(attempt.count)));
     }
 
     bool needs_elements = false;
@@ -118,6 +154,7 @@ private:
     }
 
     const Call& call;
+    const size_t count;
     const types::typed_list given;
     const int level = symbol::Context::getInstance()->getScopeLevel();
     Values stand_ins;
@@ -126,24 +163,35 @@ private:
     static inline Attempt* current = nullptr;
 };
 
-}  // namespace
-
-ReturnValue call_checked(const Call& call) {
-    const bool has_gpu = GpuValue::any_alive() && std::any_of(call.in.begin(), call.in.end(), GpuValue::from);
-    const ast::Exp* block = has_gpu ? block_of(call.function->getAs<types::Macro>()) : nullptr;
-    if (!block) return call.proceed();
-
-    const size_t count = call.in.size();
-    const Uses uses(*block);
-    if (Attempt attempt(call, &uses); true) try {
+// If the block turns out to convert a blank, the macro starts again with the real elements.
+ReturnValue attempt_twice(const Call& call, size_t count, const Uses* uses) {
+    if (Attempt attempt(call, count, uses); true) try {
         return call.proceed();
     } catch (const ast::InternalAbort&) {
         if (!attempt.needs_elements) throw;
     }
-    // The first attempt has added the default values, each with a reference.
-    for (; call.in.size() > count; call.in.pop_back()) call.in.back()->DecreaseRef(), call.in.back()->killMe();
-    const Attempt attempt(call, nullptr);
+    const Attempt attempt(call, count, nullptr);
     return call.proceed();
+}
+
+}  // namespace
+
+ReturnValue call_checked(const Call& call) {
+    const ast::Exp* block = GpuValue::any_alive() ? block_of(call.function->getAs<types::Macro>()) : nullptr;
+    if (!block) return call.proceed();
+
+    // The results are held until the default values, which may be among them, are let go.
+    Values results;
+    ReturnValue status;
+    {
+        const Defaults defaults(call, *block);
+        const bool has_gpu = std::any_of(call.in.begin(), call.in.end(), GpuValue::from);
+        const auto uses = has_gpu ? std::optional<Uses>(*block) : std::nullopt;
+        status = attempt_twice(call, defaults.count, uses ? &*uses : nullptr);
+        for (Type* result : call.out) results.push(result);
+    }
+    results.release();
+    return status;
 }
 
 void note_entry(const ast::Exp& body) { Attempt::enter(body); }

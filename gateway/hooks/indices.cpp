@@ -6,6 +6,7 @@
 #include <cmath>
 #include <forward_list>
 
+#include "../containers.hpp"
 #include "../host.hpp"
 #include "../indexing.hpp"
 #include "../value.hpp"
@@ -125,6 +126,44 @@ void hook_one_of(Type* sample) {
     ((sample->getType() == Types ? Indexing<Types>::hook(sample) : void()), ...);
 }
 
+bool is_empty_on_device(Type* value) { return GpuValue::from(value) && GpuValue::from(value)->form() == scigpu::Form::Dense && GpuValue::from(value)->getSize() == 0; }
+
+// Runs `x(i, ...) = value`. If x is a GPU matrix, that spares Scilab's search for an overload, and an error
+// gets the statement's line. Beside a cell or a struct, an empty GPU matrix acts as [] does.
+void run_insertion(const ast::AssignExp& node, symbol::Variable* variable, ast::RunVisitor& interpreter) {
+    auto* context = symbol::Context::getInstance();
+    const ast::Exp& call = node.getLeftExp();
+    Given value(child_of(node, 1), interpreter);
+    std::forward_list<Given> given;
+    typed_list indices;
+    for (size_t k = 1; value.value() && k < call.getExps().size(); k++) indices.push_back(given.emplace_front(child_of(call, k), interpreter).value());
+
+    Type* target = context->getCurrentLevel(variable);
+    const bool is_matrix = value.value() && (GpuValue::from(value.value()) || is_numeric(value.value()));
+    const auto is_position = [](Type* index) { return index && !index->isList() && !index->isString(); };
+    if (GpuValue::from(target) && is_matrix && !indices.empty() && std::all_of(indices.begin(), indices.end(), is_position) && !node.isVerbose()) {
+        const Values held({target, value.value()});
+        Type* result = located(node.getLocation(), [&] { return insert_into(target, indices, value.value(), 1); });
+        if (result != target) context->put(variable, result);
+        return;
+    }
+    if (target && (target->isCell() || target->isStruct()) && is_empty_on_device(value.value()) && !indices.empty() && is_position(indices[0])) value.set(types::Double::Empty());
+    if (is_empty_on_device(target) && value.value() && is_container(value.value())) context->put(variable, types::Double::Empty());
+    value.step_in();
+    for (Given& index : given) index.step_in();
+    run_plain(node, interpreter);
+}
+
+// The variable, if the statement is one for `run_insertion`.
+symbol::Variable* insertion_target(const ast::AssignExp& node) {
+    ast::Exp& left = node.getLeftExp();
+    if (!GpuValue::any_alive() || left.getType() != ast::Exp::CALLEXP || !left.getExps()[0]->isSimpleVar()) return nullptr;
+    symbol::Variable* variable = left.getExps()[0]->getAs<ast::SimpleVar>()->getStack();
+    Type* target = variable->get();
+    if (!target || !(GpuValue::from(target) || target->isCell() || target->isStruct())) return nullptr;
+    return node.getRightVal() || node.getRightExp().isReturnExp() || symbol::Context::getInstance()->isprotected(variable) ? nullptr : variable;
+}
+
 // Scilab counts a range's elements one by one, which takes longer than the device does over them.
 // So it is made to count only the last few of a long range of whole numbers.
 struct LongRange : types::ImplicitList {
@@ -171,8 +210,10 @@ void run_cell_index(const ast::CellCallExp& node, ast::RunVisitor& interpreter) 
 }
 
 void run_assignment(const ast::AssignExp& node, ast::RunVisitor& interpreter) {
+    if (node.getLeftExp().isSimpleVar()) return run_plain(node, interpreter);
+    if (symbol::Variable* variable = insertion_target(node)) return run_insertion(node, variable, interpreter);
     RegularIndices indices;
-    if (!node.getLeftExp().isSimpleVar()) add_container_indices(node.getLeftExp(), true, indices);
+    add_container_indices(node.getLeftExp(), true, indices);
     run_plain(node, interpreter);
 }
 

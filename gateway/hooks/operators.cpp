@@ -98,12 +98,12 @@ void run_on_host(const Node& node, ast::RunVisitor& interpreter, Given& left, Gi
 Type* cut_short(OpExp::Oper oper, Type* value) {
     GpuValue* gpu = GpuValue::from(value);
     Values summary;
-    if (gpu && gpu->form() == scigpu::Form::Dense && gpu->getSize() > 0) {
-        // Only whether it is all true matters.
-        summary.push(new types::Bool(gpu->isTrue()));
-    } else if (gpu) {
-        guarded([&] { fetch(L"condition", {gpu}, summary); });
-    }
+    if (gpu) guarded([&] {
+        // Of a matrix that has elements, only whether they are all true matters.
+        static const Entry& all_true = hook(L"and");
+        const bool has_elements = gpu->form() == scigpu::Form::Dense && gpu->getSize() > 0;
+        if (!has_elements || call_core(all_true, Arguments({gpu}), 1, summary) != scigpu::Status::Done) fetch(L"condition", {gpu}, summary);
+    });
     Type* regular = gpu ? summary[0] : value;
     return oper == OpExp::logicalShortCutAnd ? GenericShortcutAnd(regular) : GenericShortcutOr(regular);
 }
@@ -137,8 +137,10 @@ void run_logic(const ast::LogicalOpExp& node, ast::RunVisitor& interpreter) try 
     if (Type* result = cuts_short ? cut_short(oper, left.value()) : nullptr) return interpreter.setResult(result);
 
     Given right(child_of(node, 1), interpreter);
-    if (!right.value() || !GpuValue::any_alive()) return run_in_scilab(node, interpreter, left, right);
-    Type* result = run_in_core(oper, left, right);
+    if (!right.value() || !(GpuValue::from(left.value()) || GpuValue::from(right.value()))) return run_in_scilab(node, interpreter, left, right);
+    // Scilab passes a mixture of integers and other types to an overload, and then takes no summary of the result.
+    const bool is_mixed = (left.value()->getShortTypeStr() == L"i") != (right.value()->getShortTypeStr() == L"i");
+    Type* result = cuts_short && is_mixed ? nullptr : run_in_core(oper, left, right);
     if (!result) return run_on_host(node, interpreter, left, right);
     if (!cuts_short) return interpreter.setResult(result);
     const Values by_element({result});

@@ -31,10 +31,25 @@ void run_for(const ast::ForExp& node, ast::RunVisitor& interpreter) {
     run_plain(node, interpreter);
 }
 
+// Scilab never lets go of a function that an anonymous one has captured, nor so of what that holds.
+void run_lambda(const ast::FunctionDec& node, ast::RunVisitor& interpreter) {
+    run_plain(node, interpreter);
+    if (!GpuValue::any_alive() || !interpreter.getResult()) return;
+    for (Type** place : captures(interpreter.getResult())) {
+        if (!captures(*place).empty()) Barrier::note_loss();
+    }
+}
+
+// Whether the interpreter is at the prompt, where no expression is waiting for a value.
+static bool is_at_prompt(const ast::SeqExp& command) {
+    const auto& calls = ConfigVariable::getWhere();
+    return !command.isReturnable() && (calls.empty() || (calls.back().call && calls.back().call->getName() == L"pause"));
+}
+
 void run_sequence(const ast::SeqExp& node, ast::RunVisitor& interpreter) {
     if (node.getParent()) return Barrier::raise(), run_plain(node, interpreter);
     // It is a whole script or a function's body, which may have been called from the middle of an expression.
-    const Barrier barrier;
+    const Barrier barrier(is_at_prompt(node) ? std::min(Barrier::current(), GpuValue::next_serial()) : GpuValue::next_serial());
     const Setting<types::Callable*> in_program(running_builtin, nullptr);
     note_entry(node);
     run_plain(node, interpreter);

@@ -34,6 +34,7 @@ const Row ROWS[] = {
     {Hook::If, FREES, L"if %t then r = 1; end"},
     {Hook::While, FREES, L"while %f, end; r = 1"},
     {Hook::For, FREES, L"for r = 1, end"},
+    {Hook::Lambda, L"an anonymous function loses no GPU matrix", L"function r(), endfunction"},
 
     {Hook::Builtin, L"built-in functions take GPU matrices", L"r = size(1)", hook_builtins},
     {Hook::LibraryMacro, L"Scilab's macros take GPU matrices", L"r = isrow; r(1)", hook_library_macros},
@@ -73,7 +74,7 @@ void accept(const Node* node, ast::ConstVisitor& visitor) {
     struct Watch {
         bool has_failed = true;
         ~Watch() {
-            if (has_failed) leaks::Barrier::note_error();
+            if (has_failed) leaks::Barrier::note_loss();
         }
     } watch;
     run(*node, static_cast<ast::RunVisitor&>(visitor));
@@ -129,6 +130,7 @@ void hook_tree(const ast::Exp& tree) {
         case Exp::IFEXP: hook_node<Hook::If, IfExp>(tree); break;
         case Exp::WHILEEXP: hook_node<Hook::While, WhileExp>(tree); break;
         case Exp::FOREXP: hook_node<Hook::For, ForExp, run_for>(tree); break;
+        case Exp::FUNCTIONDEC: hook_node<Hook::Lambda, FunctionDec, run_lambda>(tree); break;
         default: break;
     }
     for (const Exp* child : tree.getExps()) {
@@ -140,6 +142,7 @@ ast::Exp& parse(const wchar_t* expression) { return *compile(expression)->getBod
 
 void install() try {
     const names::Isolation isolation;
+    prepare_concatenation();
     for (const Row& row : ROWS) install_row(row);
 } catch (...) {
     undo_patches();

@@ -14,7 +14,7 @@ void install();
 
 enum class Hook {
     Operator, Logic, Concatenation, Range, Select, CellIndex, Assignment, Name,
-    Sequence, Call, If, While, For,
+    Sequence, Call, If, While, For, Lambda,
     Indexing, Builtin, LibraryMacro, Macro, Constructor, ListType, Allocation,
 };
 
@@ -31,10 +31,14 @@ void run_cell_index(const ast::CellCallExp& node, ast::RunVisitor& interpreter);
 void run_assignment(const ast::AssignExp& node, ast::RunVisitor& interpreter);
 void run_select(const ast::SelectExp& node, ast::RunVisitor& interpreter);
 void run_for(const ast::ForExp& node, ast::RunVisitor& interpreter);
+void run_lambda(const ast::FunctionDec& node, ast::RunVisitor& interpreter);
 void run_sequence(const ast::SeqExp& node, ast::RunVisitor& interpreter);
 
 // Takes the place of `accept` itself, since names are the most frequent nodes.
 void accept_name(const ast::SimpleVar* node, ast::ConstVisitor& visitor);
+
+// Must run before `run_concatenation`.
+void prepare_concatenation();
 
 // Whether Scilab will give the operands of this operator to an overload that the user wrote.
 bool is_for_users_overload(const Entry& entry, Type* left, Type* right);

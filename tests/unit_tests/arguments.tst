@@ -31,6 +31,11 @@ if getversion("scilab")(1) >= 2024 then
     // A default value may read another argument.
     execstr(["function r = total(x, s)"; "arguments"; "x"; "s = sum(x)"; "end"; "r = x + s"; "endfunction"]);
     check_anywhere("r = total(P(A))");
+    // It is computed once, may read it through another function, and may be a GPU matrix.
+    function r = largest(), r = max(x); endfunction
+    execstr(["function r = defaults(x, y, z, w)"; "arguments"; "x double"; "y = largest()"; "z = rand()"; "w double {mustBeA(w, ""double"")} = P(A)"; "end"
+             "r = list(x, y, z, w, argn(2), nargin)"; "endfunction"]);
+    check_anywhere("rand(""seed"", 1); G = P(1); r = defaults(" + ["P(A / 3)", "P(int8(A))", "A", "P(A), 1"] + ")");
     assert_checkequal(gpuStats().matrices, 0);
 else
     check_error("execstr([""function f(x)""; ""arguments""; ""x {mustBeReal}""; ""end""; ""endfunction""])", "syntax error");

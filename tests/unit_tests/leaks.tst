@@ -65,3 +65,17 @@ hides();
 global unseen
 assert_checkequal(gpuGet(list(outer, unseen)), list(1:2, 5:6));
 if has_lambdas then assert_checkequal(gpuGet(f(1)), 4:5); end
+
+// Scilab never releases an anonymous function that another has captured. The matrices in it go all the same.
+if has_lambdas then
+    execstr("function r = nests(k), G = gpuArray(1:3); f = #(x) -> (x + G); g = #(x) -> (2 * f(x)); r = sum(g(k)); endfunction");
+    before = gpuStats().matrices;
+    for k = 1:3, assert_checkequal(nests(k), 12 + 6 * k); end
+    assert_checkequal(gpuStats().matrices, before);
+end
+
+// An error may also reach the prompt, or be an abort.
+typed = tempname();
+mputl(["exec(" + sci2exp(%gpu_root() + "loader.sce") + ", -1); G = gpuArray([1 2]); function r = stops(), abort; endfunction"
+       "G(undefined) = G + 1"; "x = {G + 1, undefined}"; "x = list(G + 1, stops())"; "clear G"; "exit(10 + gpuStats().matrices)"], typed);
+assert_checkequal(host("scilab-cli -nb -nouserstartup < " + typed + " > /dev/null 2>&1"), 10);

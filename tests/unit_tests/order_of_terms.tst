@@ -16,3 +16,8 @@ check_on_device([
     "r = det(P(diag([10 * ones(1, 20), 0.1 * ones(1, 20)] .^ 10)))"
     "r = list(det(P(diag([1e200 1e200 1e-200 1e-200]))), det(P(diag([1e-200 1e-200 1e200 1e200]))))"
 ], 1e-10);
+
+// Each part of a complex sum keeps its direction too.
+parts = "rand(""seed"", 1); a = rand(9000, 1) .^ 40; z = gpuGet(cumsum(gpuArray(complex(a, -a)))); assert_checktrue(and([diff(real(z)), -diff(imag(z))] >= 0));";
+execstr(parts);
+on_posed_device("discrete", parts);

@@ -35,3 +35,6 @@ assert_checkequal(gpuGet(b), 4:6);
 assert_checkequal([b, c, gpuFree(a), gpuStats().matrices], [0, 0, 0, 0]);
 output = in_new_scilab(["warning(""off""); d = gpuArray(1:3); 1 + 6;"; "mode(0)"; "gpuFree(d)"; "mprintf(""%d\n"", ans);"]);
 assert_checkequal(output(stripblanks(output) <> "" & strstr(output, "Localization") == ""), "7");
+
+// A GPU index is fetched if the device has no room for the regular matrix.
+on_posed_device("plain", "A = rand(1e5, 20); check_anywhere([""r = A(P(1:1e5))"", ""r = A; r(P(1:1e5)) = 0""]);", "SCIGPU_MEMORY_LIMIT=10000000");

@@ -99,9 +99,9 @@ assert_checkequal(getmd5(other), before);
 
 // With no names, the variables of the console are saved, and what a function captured with them.
 [output, status] = in_new_scilab(["G = gpuArray(1:3); z = 2; has_lambdas = execstr(""f = #(x) -> (G + x)"", ""errcatch"") == 0;"
-    "function saves(), G = 0; save(TMPDIR + ""/all.sod""); endfunction"
-    "saves(); assert_checkequal(gpuGet(G), 1:3); clear G z f"
-    "load(TMPDIR + ""/all.sod""); assert_checkequal(list(isGpuArray(G), gpuGet(G), z), list(%t, 1:3, 2));"
+    "global shared; shared = gpuArray(7); function saves(), G = 0; save(TMPDIR + ""/all.sod""); endfunction"
+    "saves(); assert_checkequal(gpuGet(list(G, shared)), list(1:3, 7)); clear G z f; shared = 0;"
+    "load(TMPDIR + ""/all.sod""); assert_checkequal(list(isGpuArray(G), gpuGet(G), z, gpuGet(shared)), list(%t, 1:3, 2, 7));"
     "if has_lambdas then assert_checkequal(gpuGet(f(1)), 2:4); end"]);
 if status <> 0 then error(output); end
 

@@ -53,18 +53,46 @@ function value = counted(value)
     calls = calls + 1;
 endfunction
 for operator = [" && " " || " " & " " | "]
-    for pair = list(["P(A > 5)" "%t"], ["P(A > 0)" "P(A > 2)"], ["%t" "P(A > 0)"], ["%f" "P(A > 0)"], ["P(A)" "1"], ["P([])" "%t"], ["P(sparse(A))" "%t"], ["1:2" "P([0 1])"])
+    for pair = list(["P(A > 5)" "%t"], ["P(A > 0)" "P(A > 2)"], ["%t" "P(A > 0)"], ["%f" "P(A > 0)"], ["P(A)" "1"], ["P([])" "%t"], ["P(sparse(A))" "%t"], ["1:2" "P([0 1])"], ..
+            ["P([1 %i])" "%t"], ["1" "P([%i 1])"], ["P(int8([1 2]))" "int8([3 0])"])
         start = "global calls; calls = 0; ";
         test = "(" + pair(1) + ")" + operator + "counted(" + pair(2) + ")";
         check_anywhere(start + ["r = list(" + test + ", calls)", "r = 0; if " + test + " then r = 1; end; r = [r, calls]"]);
     end
 end
+check_anywhere(["r = 1 && P(int8([1 2]))", "r = P([1 2]) && uint8([4 0])", "r = 0 || P(int8([1 0]))"]);
 check_anywhere("r = 0; if P(sparse(" + ["A" "A - 1"] + ")) then r = 1; end");
 
 // Brackets join any mixture.
 check_on_device(["r = [P(A), A; 1:4]", "r = [[], P(A), []; []]", "r = [-1, P(2); 3, -4]", "r = [P(A); P(A)]", "L = list(P(A), A); r = [L(:), A]", "r = [P(ones(2, 2, 2)), ones(2, 2, 2)]"]);
 check_anywhere(["r = [P(1), %s]", "r = [%s; P(1)]", "r = [sparse(A), P(A)]", "r = [P(A); sparse(A)]", "r = [1 / %s, P(1)]", "x = 4:6; r = x([P(1), $])"]);
 check_anywhere("refused: " + ["r = [P(A), 1]", "r = [P(A); 1]", "r = [P(1), ""a""]", "r = [1, 2; P(1)]", "r = [P(1), list()]"]);
+
+// They do so in Scilab's order, with regular values too.
+function r = noted(text, r)
+    global notes
+    notes = notes + text;
+endfunction
+function r = %n_c_n(a, b), r = noted("c", a); endfunction
+global notes
+notes = "";
+x = [noted("e", mlist("n")), noted("e", mlist("n")), noted("e", mlist("n"))];
+execstr("x = [[1 2], [1; 2], noted(""never"", 1)]", "errcatch");
+assert_checkequal(notes, "eecec");
+
+// An empty GPU matrix is [].
+check_anywhere("e = P([]); " + ["r = {1, 2}; r(1) = e", "r = struct(""a"", {1, 2}); r(1) = e", "r = e; r(1) = struct(""a"", 1)", "r = e; r(1) = {1}", "r = 1:3; r(2) = e", "r = execstr(e)"]);
+
+// An error names the user's function and line.
+function failing(G, k)
+    if k == 1 then x = G(7); end
+    if k == 2 then x = [G; 1]; end
+    if k == 3 then G(1, :) = [1 2 3]; end
+    if k == 4 then x = G + [1 2 3]; end
+    if k == 5 then x = matrix(G, 3, 3); end
+    if k == 6 then save(TMPDIR + "/never.sod", "undefined"); end
+endfunction
+check_anywhere("try, failing(P([1 2]), " + string(1:6) + "); catch, [text, number, line, name] = lasterror(); end; r = list(line, name)");
 
 // The user's overloads are reached under their usual names, and get the matrix where it is.
 function o = %m_a_s(o, x), o.x = o.x + x; endfunction

@@ -35,9 +35,6 @@ const TRANSPARENT: &[&str] = &[
     "deal",
     "typeof",
     "disp",
-    "print",
-    "exec",
-    "execstr",
     "exists",
     "isdef",
     "clear",
@@ -55,8 +52,8 @@ const TRANSPARENT: &[&str] = &[
     "%type_dims_outline",
 ];
 
-/// They store their other arguments, but read the first.
-const STORES_AT: &[&str] = &["getfield", "setfield", "makecell"];
+/// They store or show their other arguments, but read the first.
+const STORES_AT: &[&str] = &["getfield", "setfield", "makecell", "print"];
 
 /// The rows and columns that a display shows.
 const CORNER: [usize; 2] = [10, 6];

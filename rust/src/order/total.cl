@@ -143,10 +143,15 @@ INLINE Course course(V start, V reached, V next) {
     return (Course){start, reached < next ? reached : next, reached < next ? next : reached, next};
 }
 
-// `has_moved` says that the stretch so far is not neutral.
+// `has_moved` says that the stretch so far is not neutral. For a complex sum it has a bit for each part.
+#define STEERED(low, high, next, value, has_moved) ((low <= value) & (value <= high) && (has_moved) ? next : value)
 #if IS_FLOAT && !IS_COMPLEX
 #define HAS_EFFECT(value) ((value) != NEUTRAL)
-#define steered(course, value, has_moved) ((course.low <= value) & (value <= course.high) && (has_moved) ? course.next : value)
+#define steered(course, value, has_moved) STEERED(course.low, course.high, course.next, value, has_moved)
+#elif IS_FLOAT && !PRODUCT
+#define HAS_EFFECT(value) (((value).x != 0) | ((value).y != 0) << 1)
+#define steered(course, value, has_moved) (V)(STEERED(course.low.x, course.high.x, course.next.x, value.x, (has_moved) & 1), \
+                                              STEERED(course.low.y, course.high.y, course.next.y, value.y, (has_moved) & 2))
 #else
 #define HAS_EFFECT(value) false
 #define steered(course, value, has_moved) value
@@ -163,7 +168,7 @@ INLINE void scan_run(V *run, V start, V next) {
     V values[RUN], running = start;
     UNROLLED for (uint k = 0; k < RUN; k++) values[k] = running = COMBINE(running, run[k]);
     const Course own = course(start, running, next);
-    bool has_moved = false;
+    int has_moved = 0;
     UNROLLED for (uint k = 0; k < RUN; k++) {
         has_moved |= HAS_EFFECT(run[k]);
         run[k] = steered(own, values[k], has_moved);
