@@ -174,8 +174,8 @@ auto located(const Location& place, Work work) {
     try {
         return guarded(work);
     } catch (ast::InternalError& error) {
-        error.SetErrorLocation(place);
-        throw;
+        // Making an error is what sets the line of `lasterror`.
+        throw ast::InternalError(error.GetErrorMessage(), 999, place);
     }
 }
 
