@@ -117,11 +117,11 @@ check_on_device([
 
 // What Scilab refuses is refused on its line, and its answers to odd calls stand.
 check_anywhere([
-"refused: r = asind(P([0.5 2]))"; "refused by 2026: r = acosd(P([0.5 %nan]))"
+"refused: r = asind(P([0.5 2]))"; "refused by 2024, 2026: r = acosd(P([0.5 %nan]))"
 "refused: r = factorial(P([2 2.5]))"; "refused: r = beta(P([1 0]), [1 1])"; "refused: r = nthroot(P([-8 8]), 2)"
 "r = nthroot(P([0.5 8]), 0)"; "refused: r = bitand(P([1 -2]), 1)"; "r = bitor(P([1 2^60]), 1)"; "r = bitget(P([5 6]), [1 2])"
 "refused: r = bitset(P(int8([5 6])), 8)"; "r = bitcmp(P([5 6]))"; "refused: r = atan(P([1 2]), [1 2 3])"; "refused: r = atan(P([1 2]), [1 %i])"
-"refused: r = modulo(P([1 2]), [1 2 3])"; "refused by 2026: r = modulo(P([1 2]), [])"; "refused: r = modulo(P(int8([1 2])), 2)"; "refused: r = pmodulo(P([1 2]), %i)"
+"refused: r = modulo(P([1 2]), [1 2 3])"; "refused by 2024, 2026: r = modulo(P([1 2]), [])"; "refused: r = modulo(P(int8([1 2])), 2)"; "refused: r = pmodulo(P([1 2]), %i)"
 "refused: r = modulo(P([%t %f]), 2)"; "refused: r = sind(P([1 %i]))"; "refused: r = asecd(P([1 %i]))"; "refused: r = sec(P(int8([1 2])))"; "refused: r = cotg(P([%t %f]))"
 "refused: r = complex(P([1 %i]), 1)"; "refused: r = frexp(P([1 2]))"; "refused: r = iconvert(P([1 2]), 3)"; "refused: r = gammaln(P(ones(2, 2, 2)))"
 "refused: r = clean(P(int8([1 2])))"; "refused: r = bool2s(P(int8([1 2])))"; "refused: r = nextpow2(P(int8([1 2])))"; "[f, p, m] = factorial(P([5 200])); r = p"

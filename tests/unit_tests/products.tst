@@ -16,7 +16,7 @@ check_on_device([
 "r = list(P(A > 0)*P(B > 0), P(A > 0)*B)"
 "r = list(P(int8(40*A))*(B + 0.5), P(int8(A))*P(uint16(B)), P(int64(A)*2^30)*P(int64(B)*2^12), P(int8(40*A))*x)"
 "r = list(P(S)^0, P(S)^1, P(S)^6, P(S)^int8(3), P(int16(S))^5, P(S > 0)^2, 2^P(x))"
-"refused by 2026: r = P(x)^2"
+"refused by 2024, 2026: r = P(x)^2"
 "r = list(P([2 1; 1 3])^-2, P([2 1; 1 3])^-1)"
 "r = list(P(A)*2, P(2)*A, P(A)*[], P([])*P(A))"
 "a = A; a(2, 3) = %inf; a(5, 1) = %nan; r = list(P(a)*B, P(a)*x, P(a)*W)"
