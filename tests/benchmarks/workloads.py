@@ -1,4 +1,4 @@
-"""Times the programs of tests/workloads from upload to download, beside their CuPy twins.
+"""Times the programs of tests/benchmarks/programs from upload to download, beside their CuPy twins.
 
 Each side runs each program in a process of its own, which starts with empty kernel caches, the
 driver's too. The device is started first. The peak is the memory that the side's pool then holds.
@@ -22,9 +22,9 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
-from scilab import HERE, ROOT, quoted, timed_lines
+from scilab import HERE, quoted, timed_lines
 
-FOLDER = ROOT / "tests/workloads"
+FOLDER = HERE / "programs"
 
 
 class Timing(NamedTuple):

@@ -2,7 +2,7 @@
 // Prints the first call's seconds, the median of the others, the peak bytes and a checksum.
 w_here = get_absolute_file_path("workloads.sce");
 exec(w_here + "timing.sci", -1);
-exec(w_here + "../workloads/" + w_name + ".sci", -1);
+exec(w_here + "programs/" + w_name + ".sci", -1);
 w_call = "w_result = " + w_name + "_run(w_in, b_identity);";
 if w_side == "scigpu" then
     exec(w_here + "../../loader.sce", -1);

@@ -5,7 +5,7 @@ exec(%gpu_root() + "tests/support.sci", -1);
 // Each program gives plain Scilab's answer within its own tolerance, with no host call or leak.
 w_size = getenv("SCIGPU_WORKLOAD_SIZE", "small");
 w_failures = [];
-w_files = gsort(listfiles(%gpu_root() + "tests/workloads/" + getenv("SCIGPU_WORKLOADS", "*") + ".sci"), "g", "i");
+w_files = gsort(listfiles(%gpu_root() + "tests/benchmarks/programs/" + getenv("SCIGPU_WORKLOADS", "*") + ".sci"), "g", "i");
 // Compiling for all of them takes minutes. A quick run has the ten standard programs and every fifth of all.
 if getenv("SCIGPU_THOROUGH", "") + getenv("SCIGPU_WORKLOADS", "") == "" then
     w_standard = ["black_scholes" "conjugate_gradient" "heat2d" "kmeans" "lattice_boltzmann" "least_squares" ..
