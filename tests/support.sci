@@ -147,6 +147,20 @@ function check_anywhere(t_lines)
     t_check(t_lines, gpuArray, 1e-12, %f);
 endfunction
 
+// Each row has code that makes a matrix M, and then an expression. That must give the same bits whether M has
+// been left pending, computed on the way to something else, or materialised.
+function check_history(t_lines)
+    for t_k = 1:size(t_lines, 1)
+        t_results = list();
+        for t_between = ["", "t_sum = sum(M); t_sum = sum(M .* M)", "gpuSync()"]
+            [t_result, t_failure] = t_run(strcat([t_lines(t_k, 1), t_between, "r = gpuGet(" + t_lines(t_k, 2) + ")"], "; "), gpuArray);
+            assert_checkequal(t_failure, "");
+            t_results($+1) = t_result;
+        end
+        if ~isequal(t_results(1), t_results(2), t_results(3)) then error("Other bits from " + strcat(t_lines(t_k, :), "; ")); end
+    end
+endfunction
+
 // The code must fail with a message that contains the text.
 function check_error(t_code, t_text)
     if execstr(t_code, "errcatch") == 0 then error("No error from: " + t_code); end

@@ -1,21 +1,17 @@
 //! Every way a call can fail, worded for the Scilab user.
 
+use crate::fallback::{Fallback, Reason};
+
 pub type Result<T> = std::result::Result<T, Error>;
 
 #[derive(Debug, Clone, thiserror::Error)]
 pub enum Error {
-    /// Not a failure: the gateway fetches the arguments and lets Scilab answer, or refuse in its
-    /// own words. Only the toolbox's own functions, which have no host version, show this text.
+    /// This carries a fallback up to the session, which makes it the call's `Outcome`. It stays an error
+    /// only in the toolbox's own functions, which Scilab has no version of.
     #[error("Wrong type for input arguments.")]
-    Host,
-    /// Not a failure either: Scilab's own function works on the GPU values as they are.
-    #[error("Wrong type for input arguments.")]
-    Unchanged,
-    /// Nor this: the macro named `%gpu_` and the function's name takes the arguments as they are.
-    #[error("Wrong type for input arguments.")]
-    InMacro,
-    /// Nor this: an allocation would take the room that pending values need. They are computed, and
-    /// the call is tried again.
+    Declined(Fallback),
+    /// An allocation would take the room that pending values need. The session computes those, and
+    /// tries the call again.
     #[error("Out of device memory.")]
     Crowded,
     /// A message of Scilab's own, which it gives without a function name.
@@ -78,6 +74,10 @@ impl Error {
     pub const INDEX: Self = Self::Scilab("Invalid index.");
     pub const SUBMATRIX: Self = Self::Scilab("Submatrix incorrectly defined.");
 
+    pub const fn fallback(reason: Reason) -> Self {
+        Self::Declined(Fallback::Host(reason))
+    }
+
     pub fn wrong_type(position: usize, expected: &'static str) -> Self {
         Self::argument("type", position, expected)
     }
@@ -91,7 +91,7 @@ impl Error {
     }
 }
 
-/// Scilab answers, or refuses, whatever fails this.
-pub fn require(condition: bool) -> Result<()> {
-    if condition { Ok(()) } else { Err(Error::Host) }
+/// Falls back to the host, for this reason, unless the condition holds.
+pub fn require(condition: bool, reason: Reason) -> Result<()> {
+    if condition { Ok(()) } else { Err(Error::fallback(reason)) }
 }

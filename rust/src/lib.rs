@@ -2,32 +2,40 @@
 //!
 //! 1. `ffi`: the exported functions and the panic guard.
 //! 2. `functions`: the table of what Scilab can call, with its argument rules.
-//! 3. `array`: Scilab's meaning of shapes, types and indices.
-//! 4. `graph`, `codegen`, `ops`: what is pending, where kernels begin and end, and their text.
-//! 5. `runtime`: devices, queues, memory and compiled kernels.
+//! 3. `linalg` and `signal`, `order`, `array`: Scilab's meaning of shapes, types and indices.
+//! 4. `run`, `codegen`, `schedule`, `rewrite`, `ir`: the pipeline from an expression to its kernel, last
+//!    stage first.
+//! 5. `runtime`: devices, queues, memory and compiled kernels. Only `run` and `codegen` use it from the pipeline.
 
 #![deny(unsafe_code)]
 
 mod array;
+mod cache;
 mod codegen;
 mod dialect;
 mod elem;
 mod error;
+mod fallback;
 #[allow(unsafe_code)]
 pub mod ffi;
 mod functions;
 #[cfg(test)]
 mod generated;
-mod graph;
 #[cfg(test)]
 mod help;
+mod ir;
+#[cfg(test)]
+mod layers;
 mod linalg;
 mod notice;
 mod ops;
 mod order;
 mod profile;
+mod rewrite;
+mod run;
 #[allow(unsafe_code)]
 mod runtime;
+mod schedule;
 mod shape;
 mod signal;
 mod stats;

@@ -13,7 +13,7 @@ pub struct Step {
     /// "kernel", "upload", "download", "compile", "wait" or "host call".
     pub kind: &'static str,
     pub name: String,
-    /// For a kernel, why the pending work had to be computed then.
+    /// This says why a kernel had to run then, or why a call ran on the host.
     pub reason: &'static str,
 }
 

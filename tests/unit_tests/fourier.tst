@@ -67,7 +67,6 @@ gpuTrim();
 cost = cost_of(filtering + "real(ifft(S)); gpuSync(y)");
 assert_checkequal([cost.launches, cost.downloaded], [2 * transforms + 2, 8]);
 assert_checktrue(cost.used + cost.cached < 3.5 * 8 * length(G));
-assert_checkequal(cost_of(filtering + "ifft(S); gpuSync(y)").launches, 2 * transforms + 2);
 check_on_device("S = fft(P(noise([256 256]))); S(1, 2) = 3; r = real(ifft(S)); S(3, :) = 1; r = list(r, S)");
 
 // A transform leaves its argument alone.

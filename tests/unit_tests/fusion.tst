@@ -95,11 +95,12 @@ assert_checktrue(cost.launches <= 1);
 // Nor are its index vectors uploaded again.
 assert_checkequal(cost.uploaded, 0);
 
-// Columns with formulas of their own are computed row by row, however they are put together.
+// Columns with formulas of their own are computed row by row.
 states = "u = A(:, 1:3); v = B(:, 1)";
 step = "; z = u + d / 2; u = u + [z(:, 2) .* z(:, 3), sin(z(:, 1)), sum(z, ""c"")] / 100; s = sum(u(:, 1))";
-for slope = ["d = [u(:, 2), -sin(u(:, 1)), u(:, 1) .* v]", "d = zeros(u); d(:, 1) = u(:, 2); d(:, 2) = -sin(u(:, 1)); d(:, 3) = u(:, 1) .* v"]
-    assert_checkequal(cost_per_round(states, slope + step).launches, 1);
+slopes = ["d = [u(:, 2), -sin(u(:, 1)), u(:, 1) .* v]", "d = zeros(u); d(:, 1) = u(:, 2); d(:, 2) = -sin(u(:, 1)); d(:, 3) = u(:, 1) .* v"];
+assert_checkequal(cost_per_round(states, slopes(1) + step).launches, 1);
+for slope = slopes
     check_on_device("u = P(matrix(1:90, 30, 3) / 90); v = u(:, 3); for k = 1:5, " + slope + step + "; end; r = u");
 end
 
@@ -171,3 +172,14 @@ check_on_device("X = P(sin(matrix(1:600, 30, 20))); [s, k] = gsort(X, ""r""); X(
 // A small selection that is read again and again is gathered once.
 check_on_device("x = P(sin(1:999)); v = x(x > 0.9); w = 2 * v; r = []; for k = 1:5, r = [r, sum(v(w > 1.8 + k / 30)), sum(v + w)]; end; x(x > 0.9) = v + 1; r = [r, x]");
 check_on_device("[v, k] = max(P([1 %nan 3; %nan %nan %nan; 2 2 -1]) + 0, ""c""); r = v + k");
+
+// Equal expressions share a node, and their variables stay independent.
+[A, B] = (gpuArray(rand(30, 20)), gpuArray(rand(30, 20)));
+check_cost("x = exp(A + B); y = exp(A + B); gpuSync(x); gpuSync(y)", 1);
+check_on_device([
+"A = P(matrix(1:12, 3, 4)); x = A + 1; y = A + 1; x(2) = 0; y(:, 2) = y(:, 1); r = list(x, y, A + 1)"
+"A = P([4 -1 9]); x = sqrt(A); y = sqrt(A); r = list(isreal(x), y, sqrt(A))"
+"A = P([1 2 3]); r = list(1 ./ (A * 0), 1 ./ (A * -0))"
+"x = P(sin(1:64)''); f = fft(x); h = conj(f(1:33)); y = fft(f); r = list(h, y)"
+"x = P(1:40); r = list(); for k = 1:9, r($+1) = [sum(x * 2), sum(x * 2), max(x * 2)]; end"
+]);

@@ -50,3 +50,20 @@ for kind = ["upload", "download", "compile", "kernel", "host call"]
 end
 kernel = steps(list2vec(steps.name) == "sin, .*, reduce [0 stored]");
 assert_checkequal(list(kernel.count, kernel.reason, kernel.seconds > 0), list(1, "sum", %t));
+
+// The profile says why each call ran on the host.
+function reasons = reasons_of(code)
+    gpuProfile("start");
+    execstr(code + ";", "errcatch");
+    gpuProfile("stop");
+    [steps, reasons] = (gpuProfile(), []);
+    for k = 1:length(steps)
+        if steps(k).kind == "host call" then reasons($+1) = steps(k).name + ": " + steps(k).reason; end
+    end
+endfunction
+G = gpuArray([1 2; 2 4]);
+assert_checkequal(reasons_of("hess(G)"), "hess: it has no device version");
+assert_checkequal(reasons_of("inv(G)"), "inv: the matrix is singular, ill-conditioned or not definite");
+assert_checkequal(reasons_of("gsort(G, ""g"", ""x"")"), "gsort: this form of the call, or an option");
+assert_checkequal(reasons_of("qr(G)"), "qr: this form of the call, or an option");
+assert_checkequal(reasons_of("G + 1"), []);

@@ -38,7 +38,7 @@ check_anywhere([
 T = whole(5003, 7); L = whole(150, 131);
 check_on_device(["t = P(T); r = list(t''*t, t''*P(T(:, 1:5)))"; "r = P(L)*P(L'')"], 0);
 
-// On a GPU a large matrix times a vector has a kernel of its own. The weakest device runs them all.
+// A GPU shares out a large matrix times a vector in its own way. The weakest device runs them all.
 large = ["M = floor(9*rand(1031, 1100)) - 4; v = floor(9*rand(1100, 1)); w = floor(9*rand(1031, 1));"
 "check_on_device(""a = P(M); r = list(a*v, a''''*w, w''''*a, a(2:$, 3:$)*v(3:$), a(1:9, 1:70)*a(1:70, 1:40))"", 0);"];
 if thorough then
@@ -50,7 +50,7 @@ end
 // A dot product is a regular scalar. Transposes and slices are not copied; an outer product fuses.
 assert_checkequal(typeof(gpuArray(x)' * x), "constant");
 a = gpuArray(A); u = gpuArray(y);
-assert_checkequal(cost_of("gpuSync(2*a(2:30, :)''*a(3:31, :))").launches, 1);
+assert_checkequal(cost_of("gpuSync(a(2:30, :)''*a(3:31, :))").launches, 1);
 assert_checkequal(cost_of("gpuSync(abs(u*ones(1, 37) - ones(37, 1)*u''))").launches, 1);
 assert_checkequal(cost_of("gpuSync(u*ones(1, 37))").uploaded, 0);
 

@@ -2,9 +2,9 @@
 
 use crate::elem::{Elem, Scalar};
 use crate::error::Result;
-use crate::graph::{Array, Axis, Layout, Pick, Piece};
 use crate::ops::Op;
 use crate::ops::operators::{EQUAL, SELECT, SUBTRACT};
+use crate::run::{Array, Axis, Layout, Pick, Piece};
 use crate::runtime::Device;
 use crate::shape::{Dims, Shape, strides};
 use std::rc::Rc;
@@ -58,8 +58,8 @@ pub fn flip(array: &Array, axis: usize, block: usize) -> Result<Array> {
 pub fn rotate(array: &Array, shifts: &[Option<i64>]) -> Result<Array> {
     let dims = array.shape().dims();
     let axes = dims.iter().zip(strides(dims)).zip(shifts).map(|((&len, stride), shift)| {
-        let turned = |shift: i64| Pick::Turned((-shift).rem_euclid(len as i64) as usize);
-        Axis { len, stride, pick: shift.map_or(Pick::Each, turned) }
+        let turned = |shift: i64| Pick::Rolled((-shift).rem_euclid(len as i64) as usize);
+        Axis { len, stride, pick: shift.map_or(Pick::Strided, turned) }
     });
     array.view(array.shape().clone(), Layout::new(0, axes))
 }
@@ -85,7 +85,7 @@ pub fn resize(array: &Array, shape: &Shape, padding: &Array) -> Result<Array> {
     let kept: Dims = old.iter().zip(&new).map(|(old, new)| *old.min(new)).collect();
     let layout = Layout::strided(0, kept.iter().copied().zip(strides(&old)));
     let corner = array.view(Shape::new(&kept)?, layout)?;
-    let corner = if kept == old { corner } else { corner.narrow() };
+    let corner = if kept == old { corner } else { corner.demote() };
     if kept == new {
         return Ok(corner);
     }

@@ -2,7 +2,8 @@
 
 use crate::elem::Elem;
 use crate::error::{Error, Result};
-use crate::graph::{Array, Piece, Span};
+use crate::fallback::Reason;
+use crate::run::{Array, Piece, Span};
 use smallvec::smallvec;
 
 /// Empty parts are left out. `parts` must not be empty itself.
@@ -37,7 +38,7 @@ pub fn concatenate(parts: &[Array], axis: usize) -> Result<Array> {
 /// Unlike in arithmetic, a float wins over an integer.
 fn common_type(a: Elem, b: Elem) -> Result<Elem> {
     match (a.is_int(), b.is_int()) {
-        (true, true) if a != b => Err(Error::Host),
+        (true, true) if a != b => Err(Error::fallback(Reason::Type)),
         (true, false) if b.is_float() => Ok(b),
         (false, true) if a.is_float() => Ok(a),
         _ => Ok(a.promote(b)),

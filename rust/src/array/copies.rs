@@ -3,7 +3,7 @@
 
 use super::extract::linear_shape;
 use super::host::{Host, host_bytes};
-use super::subscript::Written;
+use super::subscript::IndexArg;
 use crate::elem::Elem;
 use crate::error::Result;
 use crate::runtime::{in_shares, prefault, require_host_room};
@@ -31,22 +31,22 @@ enum Picks {
 
 impl Picks {
     /// `None` unless they are regular numbers within the extent. A range must be of whole numbers.
-    fn new(index: &Written, extent: usize) -> Option<Self> {
+    fn new(index: &IndexArg, extent: usize) -> Option<Self> {
         let position =
             |value: f64| (1.0..=extent as f64).contains(&value).then(|| value as u32 - 1);
         match index {
-            Written::Colon => Some(Self::Even { start: 0, step: 1, count: extent }),
-            &Written::Range { start, step, count } => {
+            IndexArg::Colon => Some(Self::Even { start: 0, step: 1, count: extent }),
+            &IndexArg::Range { start, step, count } => {
                 position(start + step * (count as f64 - 1.0))?;
                 Some(Self::Even { start: position(start)? as usize, step: step as isize, count })
             }
             // A list that grows may take twice its size.
-            Written::Host(list)
+            IndexArg::Host(list)
                 if require_host_room(2 * list.len() * size_of::<u32>()).is_err() =>
             {
                 None
             }
-            Written::Host(list) if list.elem == Elem::F64 => list
+            IndexArg::Host(list) if list.elem == Elem::F64 => list
                 .doubles()?
                 .iter()
                 .map(|&value| position(value))
@@ -94,14 +94,14 @@ impl Copies {
     }
 
     /// What one index or two extract. `None` if that is small, or Scilab has some rule or refusal of its own for it.
-    pub fn part(source: &Host, indices: &[Written]) -> Option<Self> {
+    pub fn part(source: &Host, indices: &[IndexArg]) -> Option<Self> {
         if source.elem.is_complex() || source.shape.rank() > 2 || indices.len() > 2 {
             return None;
         }
         let extents = source.shape.seen_through(indices.len());
         let picks = |axis: usize| match indices.get(axis) {
             Some(index) => Picks::new(index, extents[axis]),
-            None => Picks::new(&Written::Colon, 1),
+            None => Picks::new(&IndexArg::Colon, 1),
         };
         let (rows, columns) = (picks(0)?, picks(1)?);
         let shape = match indices {

@@ -2,16 +2,16 @@
 
 use super::concat::concatenate;
 use super::elementwise::empty_like;
-use super::subscript::{Positions, Subscript, Written, counts, layout, resolve_all};
+use super::subscript::{IndexArg, Positions, Subscript, counts, layout, resolve_all};
 use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result};
-use crate::graph::{Array, Spare};
 use crate::ops::operators::NOT;
+use crate::run::{Array, Spare};
 use crate::shape::Shape;
 use std::cell::OnceCell;
 
 /// Every index but one must cover its whole dimension.
-pub fn delete(source: &Array, indices: &[Written]) -> Result<Array> {
+pub fn delete(source: &Array, indices: &[IndexArg]) -> Result<Array> {
     let extents = source.shape().seen_through(indices.len());
     let subscripts = resolve_all(indices, source.device(), &extents)?;
     if source.len() == 0 || subscripts.iter().any(|subscript| subscript.count == 0) {
@@ -46,7 +46,7 @@ pub fn delete(source: &Array, indices: &[Written]) -> Result<Array> {
 /// The positions that stay, in runs that are not empty. Scilab ignores positions past the end.
 fn survivors(
     source: &Array,
-    index: &Written,
+    index: &IndexArg,
     deleted: &Subscript,
     extent: usize,
 ) -> Result<Vec<Subscript>> {
@@ -68,7 +68,7 @@ fn survivors(
                 )?
             }
         };
-        vec![Written::Gpu(stays).resolve(device, extent)?]
+        vec![IndexArg::Gpu(stays).resolve(device, extent)?]
     };
     runs.retain(|run| run.count > 0);
     Ok(runs)

@@ -3,11 +3,12 @@
 use super::arrange::broadcast;
 use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result, require};
-use crate::graph::Array;
+use crate::fallback::Reason;
 use crate::ops::Op;
 use crate::ops::operators::{
     HALF_POWER, MULTIPLY, NOT, POWER, SMALL_EVEN_POWER, SMALL_POWER, SQUARE, WHOLE_POWER,
 };
+use crate::run::Array;
 use crate::shape::{Dims, Shape};
 
 /// Multiplying out loses about an ulp for each factor; OpenCL's `pow` may lose 16.
@@ -60,7 +61,7 @@ pub fn multiply(a: &Array, b: &Array) -> Result<Array> {
 
 pub fn power(base: &Array, exponent: &Array) -> Result<Array> {
     let are_floats = base.elem().is_float() && exponent.elem().is_float();
-    require(are_floats || base.len().min(exponent.len()) > 0)?;
+    require(are_floats || base.len().min(exponent.len()) > 0, Reason::Empty)?;
     let known = exponent
         .as_constant()
         .filter(|_| exponent.len() == 1 && exponent.elem() == exponent.elem().real());
@@ -70,7 +71,7 @@ pub fn power(base: &Array, exponent: &Array) -> Result<Array> {
     let is_multiplied_out = |n: f64| base.len() > 1 && (1.0..=127.0).contains(&n);
     let op = match (whole, known) {
         _ if base.elem().is_int() && !whole.is_some_and(is_multiplied_out) => {
-            return Err(Error::Host);
+            return Err(Error::fallback(Reason::Type));
         }
         (Some(2.0), _) if !exponent.elem().is_single() => return unary(&SQUARE, base),
         (Some(n), _) if n.abs() > MAX_SMALL_EXPONENT => &WHOLE_POWER,
@@ -94,10 +95,10 @@ pub fn truth(a: &Array) -> Result<Array> {
 pub fn logical(op: &'static Op, a: &Array, b: &Array) -> Result<Array> {
     if a.len() == 0
         || b.len() == 0
-        || a.settled_elem()?.is_complex()
-        || b.settled_elem()?.is_complex()
+        || a.resolved_elem()?.is_complex()
+        || b.resolved_elem()?.is_complex()
     {
-        Err(Error::Host)
+        Err(Error::fallback(Reason::TypeOrSize))
     } else if a.elem().is_int() && b.elem().is_int() {
         binary(op, a, b)
     } else {

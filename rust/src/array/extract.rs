@@ -1,13 +1,13 @@
 //! `A(i)` and `A(i, j, ...)`.
 
 use super::elementwise::empty_like;
-use super::subscript::{Written, counts, layout, resolve_all};
+use super::subscript::{IndexArg, counts, layout, resolve_all};
 use crate::elem::Elem;
 use crate::error::{Error, Result};
-use crate::graph::Array;
+use crate::run::Array;
 use crate::shape::Shape;
 
-pub fn extract(source: &Array, indices: &[Written]) -> Result<Array> {
+pub fn extract(source: &Array, indices: &[IndexArg]) -> Result<Array> {
     if let Some(selected) = extract_by_mask(source, indices)? {
         return Ok(selected);
     }
@@ -23,23 +23,23 @@ pub fn extract(source: &Array, indices: &[Written]) -> Result<Array> {
         [index] => linear_shape(source.shape(), index, counts[0])?,
         _ => Shape::new(&counts)?,
     };
-    // A guess that turns out wrong would call for the narrowing below.
+    // A wrong speculation would call for the demotion below.
     if source.may_turn_complex() {
-        source.settled_elem()?;
+        source.resolved_elem()?;
     }
-    Ok(source.view(shape, layout(&subscripts, &extents))?.narrow())
+    Ok(source.view(shape, layout(&subscripts, &extents))?.demote())
 }
 
 /// `A(mask)`, or a mask along one row or column. The selection stays pending, to fuse with a
 /// reduction or with an assignment under the same mask.
-fn extract_by_mask(source: &Array, indices: &[Written]) -> Result<Option<Array>> {
+fn extract_by_mask(source: &Array, indices: &[IndexArg]) -> Result<Option<Array>> {
     let Some((axis, mask)) =
         indices.iter().enumerate().find_map(|(axis, index)| Some((axis, index.gpu_mask()?)))
     else {
         return Ok(None);
     };
     let extents = source.shape().seen_through(indices.len());
-    let single = |index: &Written| matches!(index, Written::Host(host) if host.len() == 1 && host.elem != Elem::Bool);
+    let single = |index: &IndexArg| matches!(index, IndexArg::Host(host) if host.len() == 1 && host.elem != Elem::Bool);
     if indices.iter().filter(|index| single(index)).count() + 1 != indices.len()
         || mask.len() != extents[axis]
         || mask.len() == 0
@@ -48,22 +48,23 @@ fn extract_by_mask(source: &Array, indices: &[Written]) -> Result<Option<Array>>
     }
     let count @ 2.. = source.before_reading(|| mask.count())? else { return Ok(None) };
     if let [index] = indices {
-        return Ok(Some(
-            source.whole_under(mask)?.compact(mask, linear_shape(source.shape(), index, count)?),
-        ));
+        return Ok(Some(Array::from_masked(
+            source.under(mask)?,
+            linear_shape(source.shape(), index, count)?,
+        )));
     }
     let mut line = indices.to_vec();
-    line[axis] = Written::Colon;
-    let line = extract(source, &line)?.unnarrowed();
-    Ok(Some(line.whole_under(mask)?.compact(mask, Shape::scalar().with_dim(axis, count)?)))
+    line[axis] = IndexArg::Colon;
+    let line = extract(source, &line)?.undemoted();
+    Ok(Some(Array::from_masked(line.under(mask)?, Shape::scalar().with_dim(axis, count)?)))
 }
 
 /// A vector keeps its orientation under a vector of indices; otherwise the index decides.
-pub fn linear_shape(source: &Shape, index: &Written, count: usize) -> Result<Shape> {
+pub fn linear_shape(source: &Shape, index: &IndexArg, count: usize) -> Result<Shape> {
     let oriented = |row: bool| if row { Shape::row(count) } else { Shape::column(count) };
     let vector = source.is_vector() && source.len() > 1;
     match (index, index.as_matrix()) {
-        (Written::Colon, _) => oriented(false),
+        (IndexArg::Colon, _) => oriented(false),
         (_, None) => oriented(!(source.is_vector() && source.columns() == 1)),
         (_, Some((shape, elem)))
             if vector && (elem == Elem::Bool || shape.rows() == 1 || shape.columns() == 1) =>

@@ -8,8 +8,8 @@ use super::elementwise::with_number;
 use super::lasting::recall;
 use crate::elem::{Elem, Scalar};
 use crate::error::Result;
-use crate::graph::{Array, Held};
 use crate::ops::operators::{ADD, MULTIPLY};
+use crate::run::{Array, Held};
 use crate::runtime::{
     Buffer, Device, copy_past_cache, holds_in_shares, in_shares, prefault, require_host_room,
 };
@@ -182,7 +182,7 @@ pub fn download<'a>(
     array: &Array,
     allocate: impl FnOnce(Elem) -> Result<HostSpace<'a>>,
 ) -> Result<()> {
-    if let Some(whole) = array.stand_in() {
+    if let Some(whole) = array.integer_backing() {
         let counts = array.device().download::<u32>(&*whole.buffer()?, 0..whole.len())?;
         convert(allocate(Elem::F64)?.real, 0, |first| {
             counts[first..].iter().map(|&x| f64::from(x))

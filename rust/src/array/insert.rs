@@ -4,25 +4,31 @@
 //! a pending piece, which fuses. A small one is written in place. Every check comes first.
 
 use super::arrange::{broadcast, resize};
-use super::subscript::{Positions, Subscript, Written, counts, layout, resolve_all};
+use super::subscript::{IndexArg, Positions, Subscript, counts, layout, resolve_all};
 use crate::codegen::fixed::Fixed;
 use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result};
-use crate::graph::{Array, Axis, Layout, Pick, Piece, Span, Spans};
-use crate::ops::operators::{SELECT, UNDER_MASK};
+use crate::fallback::Reason;
+use crate::ops::operators::SELECT;
+use crate::run::{Array, Axis, Layout, Pick, Piece, Span, Spans};
 use crate::runtime::{Arg, Range};
 use crate::shape::{Dims, Shape, strides};
 
 /// With `last_use`, nothing reads `target` afterwards unless this fails.
-pub fn insert(target: &Array, indices: &[Written], value: &Array, last_use: bool) -> Result<Array> {
+pub fn insert(
+    target: &Array,
+    indices: &[IndexArg],
+    value: &Array,
+    last_use: bool,
+) -> Result<Array> {
     if target.len() == 0 {
         return insert_new(indices, value);
     }
     let elem = stored_type(target.elem(), value.elem())?;
     if target.elem() == Elem::Bool && elem != Elem::Bool {
         // Scilab converts even if nothing is selected. A hypermatrix then has rules of its own.
-        if indices.len() > 2 && value.settled_elem()?.is_complex() {
-            return Err(Error::Host);
+        if indices.len() > 2 && value.resolved_elem()?.is_complex() {
+            return Err(Error::fallback(Reason::Complex));
         }
         return insert(&target.cast(elem.real()), indices, value, false);
     }
@@ -44,8 +50,8 @@ pub fn insert(target: &Array, indices: &[Written], value: &Array, last_use: bool
 }
 
 /// Insertion into `[]` or an undefined variable, where `:` takes its extent from the value.
-fn insert_new(indices: &[Written], value: &Array) -> Result<Array> {
-    let colons = indices.iter().filter(|index| matches!(index, Written::Colon)).count();
+fn insert_new(indices: &[IndexArg], value: &Array) -> Result<Array> {
+    let colons = indices.iter().filter(|index| matches!(index, IndexArg::Colon)).count();
     if colons == indices.len() {
         return Ok(value.clone());
     }
@@ -59,7 +65,7 @@ fn insert_new(indices: &[Written], value: &Array) -> Result<Array> {
     let mut colons_left = colons;
     for k in 0..indices.len() {
         let Some((&next, rest)) = dims.split_first() else { break };
-        if !matches!(indices[k], Written::Colon) {
+        if !matches!(indices[k], IndexArg::Colon) {
             let count = subscripts[k].count;
             if count == next && (count > 1 || colons_left < dims.len()) {
                 dims = rest;
@@ -71,7 +77,7 @@ fn insert_new(indices: &[Written], value: &Array) -> Result<Array> {
         let mut later =
             (k + 1..=indices.len().saturating_sub(dims.len())).filter(|&j| j < indices.len());
         let taken = later
-            .find(|&j| !matches!(indices[j], Written::Colon))
+            .find(|&j| !matches!(indices[j], IndexArg::Colon))
             .is_some_and(|j| subscripts[j].count == next);
         if !taken {
             subscripts[k] = Subscript::even(0, 1, next);
@@ -90,25 +96,27 @@ fn insert_new(indices: &[Written], value: &Array) -> Result<Array> {
 /// The target keeps its type and precision, except that a boolean one becomes numeric.
 fn stored_type(target: Elem, value: Elem) -> Result<Elem> {
     match (target, value) {
-        (Elem::Bool, other) | (other, Elem::Bool) if other.is_int() => Err(Error::Host),
+        (Elem::Bool, other) | (other, Elem::Bool) if other.is_int() => {
+            Err(Error::fallback(Reason::Type))
+        }
         (Elem::Bool, _) => Ok(value),
-        _ if target.is_int() && value.is_complex() => Err(Error::Host),
+        _ if target.is_int() && value.is_complex() => Err(Error::fallback(Reason::Complex)),
         _ => Ok(target),
     }
 }
 
-fn insert_by_mask(target: &Array, index: &Written, value: &Array) -> Result<Option<Array>> {
+fn insert_by_mask(target: &Array, index: &IndexArg, value: &Array) -> Result<Option<Array>> {
     let Some(mask) = index.gpu_mask().filter(|mask| mask.len() == target.len()) else {
         return Ok(None);
     };
-    match value.as_compact() {
-        Some((full, own)) if own.is_same_mask(mask) && value.shape().is_vector() => {
-            assign_under(&own, &full, target).map(Some)
+    match value.as_masked() {
+        Some(masked) if masked.mask.is_same_value(mask) && value.shape().is_vector() => {
+            assign_under(&masked.mask, &masked.full, target).map(Some)
         }
         _ if value.len() == 1 => {
             // The target stays real if the mask selects nothing.
             let turns_complex =
-                value.settled_elem()?.is_complex() && !target.settled_elem()?.is_complex();
+                value.resolved_elem()?.is_complex() && !target.resolved_elem()?.is_complex();
             if turns_complex && mask.count()? == 0 {
                 return Ok(Some(target.clone()));
             }
@@ -120,8 +128,7 @@ fn insert_by_mask(target: &Array, index: &Written, value: &Array) -> Result<Opti
 
 /// `values` has one element, or one for each of the target's.
 pub fn assign_under(mask: &Array, values: &Array, target: &Array) -> Result<Array> {
-    let op = if values.len() == 1 { &SELECT } else { &UNDER_MASK };
-    Ok(Array::map(op, &[mask, &values.cast(target.elem()), target])?
+    Ok(Array::map(&SELECT, &[mask, &values.cast(target.elem()), target])?
         .reshape(target.shape().clone()))
 }
 
@@ -132,7 +139,7 @@ fn check_fit(subscripts: &[Subscript], value: &Shape) -> Result<()> {
         Ok(())
     } else if counts().fold(1, usize::saturating_mul) == value.len() {
         // Whether the count alone is enough depends on the version of Scilab.
-        Err(Error::Host)
+        Err(Error::fallback(Reason::Size))
     } else {
         Err(Error::SUBMATRIX)
     }
@@ -185,9 +192,7 @@ fn place(target: &Array, subscripts: &[Subscript], value: &Array, last_use: bool
     });
     let is_large = 2 * count > target.len()
         && (count == target.len() || target.is_pending() || target.has_room_for_copy());
-    let is_piece = |spans: &Spans| {
-        !last_use || is_large || target.awaits_columns(&extents, spans) || target.takes_patch()
-    };
+    let is_piece = |_: &Spans| !last_use || is_large || target.takes_patch();
     let Some(spans) = spans.collect::<Option<_>>().filter(is_piece) else {
         return target.overwritten(
             &layout(subscripts, &extents),
@@ -237,7 +242,7 @@ fn last_wins(subscripts: &[Subscript], value: &Array) -> Result<Array> {
     let counts = counts(subscripts);
     let axis = |(subscript, stride): (&Subscript, i64)| match &subscript.positions {
         Positions::Listed { list, distinct: false } => {
-            let pick = Pick::Listed {
+            let pick = Pick::Gathered {
                 list: last_repetitions(list, subscript.bound)?,
                 bound: subscript.count,
             };
@@ -261,6 +266,8 @@ fn last_repetitions(list: &Array, bound: usize) -> Result<Array> {
     }
     let owners = Array::from_buffer(device, Shape::column(bound)?, Elem::U32, owners);
     let (shape, len) = (list.shape().clone(), list.len());
-    owners
-        .view(shape, Layout::new(0, [Axis { len, stride: 1, pick: Pick::Listed { list, bound } }]))
+    owners.view(
+        shape,
+        Layout::new(0, [Axis { len, stride: 1, pick: Pick::Gathered { list, bound } }]),
+    )
 }

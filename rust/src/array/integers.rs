@@ -5,9 +5,10 @@ use super::elementwise::{binary, multiply};
 use crate::dialect::Habit;
 use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result, require};
-use crate::graph::Array;
+use crate::fallback::Reason;
 use crate::ops::operators::{ADD, AND, DIVIDE, MULTIPLY, SELECT};
 use crate::ops::{Booleans, Op};
+use crate::run::Array;
 use crate::shape::Shape;
 
 /// Beyond every integer type, and within single precision.
@@ -59,7 +60,7 @@ pub fn through_doubles(
         return operation(a, b);
     }
     let widened = |operand: &Array| {
-        let is_float = matches!(operand.settled_elem()?, Elem::F32 | Elem::F64);
+        let is_float = matches!(operand.resolved_elem()?, Elem::F32 | Elem::F64);
         beside_integers(&if is_float { operand.cast(elem) } else { operand.clone() })
     };
     Ok(operation(&widened(a)?, &widened(b)?)?.cast(elem))
@@ -68,12 +69,16 @@ pub fn through_doubles(
 /// An operand of a matrix operator whose result is an integer, as doubles.
 pub fn beside_integers(operand: &Array) -> Result<Array> {
     require_numbers(operand)?;
-    if operand.device().info.fp64 { Ok(operand.cast(Elem::F64)) } else { Err(Error::Host) }
+    if operand.device().info.fp64 {
+        Ok(operand.cast(Elem::F64))
+    } else {
+        Err(Error::fallback(Reason::NoDoubles))
+    }
 }
 
 fn require_numbers(operand: &Array) -> Result<()> {
-    let elem = operand.settled_elem()?;
-    require(operand.len() > 0 && elem != Elem::Bool && !elem.is_complex())
+    let elem = operand.resolved_elem()?;
+    require(operand.len() > 0 && elem != Elem::Bool && !elem.is_complex(), Reason::TypeOrSize)
 }
 
 /// `a * b` of any types, given the product of floats.

@@ -3,7 +3,7 @@
 
 use super::host::Host;
 use crate::error::Result;
-use crate::graph::{Held, Spare};
+use crate::run::{Held, Spare};
 use crate::runtime::{Attachment, Device};
 use std::any::Any;
 use std::cell::RefCell;

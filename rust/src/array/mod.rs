@@ -1,7 +1,7 @@
 //! Scilab's meaning of operations on matrices: sizes, types, empty matrices and indices.
 //!
 //! The running Scilab is the specification. Where its versions disagree, or a case is too rare
-//! to deserve device code, a function gives `Error::Host` and Scilab itself answers.
+//! to deserve device code, a function falls back and Scilab itself answers.
 
 pub mod arrange;
 pub mod concat;

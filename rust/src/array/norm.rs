@@ -4,10 +4,10 @@ use super::elementwise::{power, unary, with_number};
 use super::reduce::{Along, reduce, widened};
 use crate::elem::Scalar;
 use crate::error::Result;
-use crate::graph::Array;
 use crate::ops::functions::ABS;
 use crate::ops::operators::{DIVIDE, SQUARED_MAGNITUDE};
 use crate::ops::reductions::{PEAK, Reduction, SUM};
+use crate::run::Array;
 
 fn fetch(reduction: &'static Reduction, array: &Array) -> Result<f64> {
     Ok(reduce(reduction, array, Along::All)?.scalar()?.parts().0)

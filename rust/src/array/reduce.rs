@@ -2,10 +2,12 @@
 
 use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result};
-use crate::graph::{Array, IndexFacts};
+use crate::fallback::Reason;
 use crate::ops::Op;
-use crate::ops::operators::{NOT_EQUAL, UNDER_MASK};
+use crate::ops::operators::NOT_EQUAL;
 use crate::ops::reductions::{Reduction, SUM};
+use crate::rewrite::masks;
+use crate::run::{Array, IndexFacts};
 use crate::shape::{Shape, strides};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -27,7 +29,7 @@ impl Along {
     /// Leaves a dimension past the last to Scilab, where the function refuses one.
     pub fn within(self, shape: &Shape) -> Result<Self> {
         match self {
-            Self::Axis(axis) if axis >= shape.rank() => Err(Error::Host),
+            Self::Axis(axis) if axis >= shape.rank() => Err(Error::fallback(Reason::Value)),
             _ => Ok(self),
         }
     }
@@ -48,14 +50,10 @@ pub fn reduce(reduction: &'static Reduction, array: &Array, along: Along) -> Res
         return Ok(array.reshape(shape));
     }
     // Elements under a mask are reduced where they lie.
-    if let Some((full, mask)) = array.as_compact().filter(|_| shape.len() == 1) {
-        let neutral = full.scalar_like((reduction.neutral)(full.elem()));
-        return Ok(Array::map(&UNDER_MASK, &[&mask, &full, &neutral])?.fold(
-            reduction,
-            1,
-            full.len(),
-            shape,
-        ));
+    if shape.len() == 1
+        && let Some(full) = masks::for_reduction(array, reduction)
+    {
+        return Ok(full.fold_all(reduction));
     }
     Ok(array.fold(reduction, inner, len, shape))
 }
@@ -70,9 +68,12 @@ pub fn position(reduction: &'static Reduction, array: &Array, along: Along) -> R
 /// them needs no check, and reads the integers.
 pub fn as_indices(positions: &Array, bound: usize) -> Array {
     let indices = positions.cast(Elem::F64);
-    let facts =
-        positions.index_facts.get().unwrap_or(IndexFacts { bound, tight: false, distinct_run: 1 });
-    indices.index_facts.set(Some(facts));
+    let facts = positions.facts().as_index.get().unwrap_or(IndexFacts {
+        bound,
+        tight: false,
+        distinct_run: 1,
+    });
+    indices.facts().as_index.set(Some(facts));
     indices
 }
 

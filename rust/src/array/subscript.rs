@@ -5,7 +5,7 @@ use super::host::Host;
 use super::lasting::recall;
 use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result};
-use crate::graph::{Array, Axis, IndexFacts, Layout, Pick, Spare};
+use crate::run::{Array, Axis, IndexFacts, Layout, Pick, Spare};
 use crate::runtime::{Device, copying, require_host_room};
 use crate::shape::{Dims, MAX_LEN, Shape, strides};
 use smallvec::SmallVec;
@@ -13,7 +13,7 @@ use std::rc::Rc;
 
 /// An index as it was written.
 #[derive(Clone)]
-pub enum Written<'a> {
+pub enum IndexArg<'a> {
     Colon,
     Range { start: f64, step: f64, count: usize },
     Host(Host<'a>),
@@ -27,7 +27,7 @@ pub enum Positions {
         step: i64,
     },
     /// All from the first to the count, beginning at this one.
-    Turned(usize),
+    Rolled(usize),
     Listed {
         list: Array,
         distinct: bool,
@@ -42,7 +42,7 @@ pub struct Subscript {
     pub bound: usize,
 }
 
-impl Written<'_> {
+impl IndexArg<'_> {
     /// Like Scilab, counts an end that is missed by rounding alone.
     pub fn range(start: f64, step: f64, end: f64) -> Result<Self> {
         let steps =
@@ -148,7 +148,7 @@ impl Subscript {
             && greatest == 1
             && list.iter().copied().eq((first..=bound as u32).chain(1..first))
         {
-            return Ok(Self { positions: Positions::Turned(first as usize - 1), count, bound });
+            return Ok(Self { positions: Positions::Rolled(first as usize - 1), count, bound });
         }
         let is_permutation = || {
             let mut seen = vec![false; count];
@@ -172,7 +172,7 @@ impl Subscript {
         }
         match host.as_progression().filter(|even| even.1 != 0.0 && even.1.fract() == 0.0) {
             Some((start, step)) => {
-                Written::Range { start, step, count: host.len() }.resolve(device, 0)
+                IndexArg::Range { start, step, count: host.len() }.resolve(device, 0)
             }
             None => match host.doubles() {
                 Some(doubles) => Self::listed(device, doubles.iter().copied()),
@@ -185,7 +185,7 @@ impl Subscript {
         if list.len() == 0 {
             return Ok(Self::even(0, 1, 0));
         }
-        let facts = match list.index_facts.get() {
+        let facts = match list.facts().as_index.get() {
             Some(facts) if facts.tight || facts.bound <= extent => facts,
             None if list.lies_within(extent)? => {
                 IndexFacts { bound: extent, tight: false, distinct_run: 1 }
@@ -196,7 +196,7 @@ impl Subscript {
                 distinct_run: known.map_or(1, |facts| facts.distinct_run),
             },
         };
-        list.index_facts.set(Some(facts));
+        list.facts().as_index.set(Some(facts));
         let positions =
             Positions::Listed { list: list.uncast(), distinct: facts.distinct_run >= list.len() };
         Ok(Self { positions, count: list.len(), bound: facts.bound })
@@ -205,7 +205,7 @@ impl Subscript {
 
 /// Checks every position of a list on the device.
 fn greatest_position(list: &Array) -> Result<usize> {
-    if list.settled_elem()?.is_complex() {
+    if list.resolved_elem()?.is_complex() {
         return Err(Error::INDEX);
     }
     let [least, greatest] = list.uncast().extremes(Scalar::ZERO)?;
@@ -225,11 +225,11 @@ pub fn layout(subscripts: &[Subscript], extents: &[usize]) -> Layout {
             offset += *start as i64 * stride;
             Axis::new(subscript.count, step * stride)
         }
-        Positions::Turned(shift) => {
-            Axis { len: subscript.count, stride, pick: Pick::Turned(*shift) }
+        Positions::Rolled(shift) => {
+            Axis { len: subscript.count, stride, pick: Pick::Rolled(*shift) }
         }
         Positions::Listed { list, .. } => {
-            let pick = Pick::Listed { list: list.clone(), bound: subscript.bound };
+            let pick = Pick::Gathered { list: list.clone(), bound: subscript.bound };
             Axis { len: subscript.count, stride, pick }
         }
     };
@@ -238,7 +238,7 @@ pub fn layout(subscripts: &[Subscript], extents: &[usize]) -> Layout {
 }
 
 pub fn resolve_all(
-    indices: &[Written],
+    indices: &[IndexArg],
     device: &Rc<Device>,
     extents: &[usize],
 ) -> Result<SmallVec<[Subscript; 3]>> {

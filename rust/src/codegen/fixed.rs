@@ -1,6 +1,6 @@
 //! Kernels that are written by hand, and specialised by an element type and a few `#define`s.
 
-use super::render::with_libraries;
+use super::libraries::with_libraries;
 use crate::elem::Elem;
 use crate::error::Result;
 use crate::runtime::{Device, Kernel};

@@ -13,7 +13,8 @@ pub use arguments::{Argument, Kind};
 pub use results::Sink;
 
 use crate::error::{Error, Result};
-use crate::functions::{Session, TABLE};
+use crate::fallback::Fallback;
+use crate::functions::{Outcome, Session, TABLE};
 use crate::notice;
 use parking_lot::Mutex;
 use smallvec::SmallVec;
@@ -120,28 +121,27 @@ pub unsafe extern "C" fn scigpu_call(
             // SAFETY: likewise; the values do not outlive this call.
             values.push(unsafe { argument.value(session, function) }?);
         }
-        let results = session.run(function, &values, outputs.max(function.sets_ans.into()))?;
+        let results = match session.run(function, &values, outputs.max(function.sets_ans.into()))? {
+            Outcome::Done(results) => results,
+            Outcome::Fallback(Fallback::Host(_)) => return Ok(Status::RunOnHost),
+            Outcome::Fallback(Fallback::Unchanged) => return Ok(Status::RunUnchanged),
+            Outcome::Fallback(Fallback::InMacro) => return Ok(Status::RunMacro),
+        };
         let delivered =
             results.iter().try_for_each(|result| sink.deliver(session, &values, result));
-        delivered.map_err(|error| session.explain(error, &values))
+        delivered.map(|()| Status::Done).map_err(|error| session.explain(error, &values))
     });
     session.0.end_call();
     drop(session);
     for warning in notice::take() {
         (sink.warn)(sink.context, warning.as_str().into());
     }
-    let own = TABLE.get(index).is_none_or(|function| function.role == Role::Own);
-    match outcome {
-        Ok(()) => Status::Done,
-        Err(Error::Host) if !own => Status::RunOnHost,
-        Err(Error::Unchanged) if !own => Status::RunUnchanged,
-        Err(Error::InMacro) if !own => Status::RunMacro,
-        Err(error) => {
-            let named = own || !matches!(error, Error::Scilab(_));
-            (sink.fail)(sink.context, error.to_string().as_str().into(), named);
-            Status::Failed
-        }
-    }
+    outcome.unwrap_or_else(|error| {
+        let own = TABLE.get(index).is_none_or(|function| function.role == Role::Own);
+        let named = own || !matches!(error, Error::Scilab(_));
+        (sink.fail)(sink.context, error.to_string().as_str().into(), named);
+        Status::Failed
+    })
 }
 
 /// Names the function that a long wait asks whether the user has pressed Ctrl-C.

@@ -4,6 +4,7 @@ use super::Text;
 use crate::array::host::{HostSpace, download, host_bytes};
 use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result};
+use crate::fallback::Reason;
 use crate::functions::{Form, Output, Session, Value};
 use crate::shape::Shape;
 use smallvec::SmallVec;
@@ -106,12 +107,16 @@ impl Sink {
                 Ok(())
             }
             Output::Copied(k, copies) => {
-                let Value::Host(source) = &args[*k] else { return Err(Error::Host) };
+                let Value::Host(source) = &args[*k] else {
+                    return Err(Error::fallback(Reason::Type));
+                };
                 copies.fill(source, self.allocate(&copies.shape, source.elem)?.real);
                 Ok(())
             }
             Output::Mapped(mapping) => {
-                let Value::Host(source) = &args[0] else { return Err(Error::Host) };
+                let Value::Host(source) = &args[0] else {
+                    return Err(Error::fallback(Reason::Type));
+                };
                 mapping.fill(source.real, self.allocate(&source.shape, Elem::F64)?.real);
                 Ok(())
             }

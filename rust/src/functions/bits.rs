@@ -6,10 +6,11 @@ use super::{Call, Function, Outputs};
 use crate::array::elementwise::{binary, not, unary};
 use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result, require};
-use crate::graph::Array;
+use crate::fallback::Reason;
 use crate::ops::Op;
 use crate::ops::functions::{NOT_BITS, XOR};
 use crate::ops::operators::{AND, OR};
+use crate::run::Array;
 use crate::shape::Shape;
 
 /// The bits of a double on which Scilab's functions are all exact.
@@ -33,13 +34,13 @@ pub fn rows() -> Vec<Function> {
 fn checked(operands: &[&Array], result: impl FnOnce() -> Result<Array>) -> Result<Outputs> {
     let mut faults = None;
     for operand in operands {
-        let elem = operand.settled_elem()?;
+        let elem = operand.resolved_elem()?;
         let is_bits = |value: Scalar| {
             let number = value.parts().0;
             number.fract() == 0.0 && (0.0..2f64.powi(53)).contains(&number)
         };
         if operand.len() == 0 || elem == Elem::Bool || elem.is_complex() {
-            return Err(Error::Host);
+            return Err(Error::fallback(Reason::TypeOrSize));
         } else if !elem.is_unsigned() && !operand.as_constant().is_some_and(is_bits) {
             let fault = unary(&NOT_BITS, operand)?;
             faults = Some(faults.map_or(Ok(fault.clone()), |other| binary(&OR, &other, &fault))?);
@@ -65,7 +66,7 @@ fn masked(op: &'static Op, bits: &Array, mask: u64) -> Result<Array> {
 /// Unlike in arithmetic, a float wins over an integer, and a wider integer over an unsigned one.
 fn combine(call: &mut Call, op: &'static Op) -> Result<Outputs> {
     let [a, b] = pair(call)?;
-    let (first, second) = (a.settled_elem()?, b.settled_elem()?);
+    let (first, second) = (a.resolved_elem()?, b.resolved_elem()?);
     let rank = |elem: Elem| (elem.is_float(), elem.is_single(), elem.bytes(), elem.is_unsigned());
     let elem = if rank(first) > rank(second) { first } else { second };
     let work = if elem.is_float() { Elem::U64 } else { elem };
@@ -77,13 +78,17 @@ fn position(call: &Call, array: &Array) -> Result<u32> {
     let elem = array.elem();
     let last = if elem.is_float() { FLOAT_BITS } else { elem.range().1.count_ones() };
     let given = call.number(1)?;
-    (1..=last).find(|&bit| f64::from(bit) == given).ok_or(Error::Host)
+    (1..=last).find(|&bit| f64::from(bit) == given).ok_or(Error::fallback(Reason::Value))
 }
 
 fn complement(call: &mut Call) -> Result<Outputs> {
     let array = call.array(0)?;
     if call.args.len() == 1 {
-        return if array.elem().is_int() { gpu(not(&array)?) } else { Err(Error::Host) };
+        return if array.elem().is_int() {
+            gpu(not(&array)?)
+        } else {
+            Err(Error::fallback(Reason::Type))
+        };
     }
     let count = position(call, &array)?;
     let mask = u64::MAX >> (64 - count);
@@ -101,12 +106,12 @@ fn get(call: &mut Call) -> Result<Outputs> {
 
 fn set(call: &mut Call) -> Result<Outputs> {
     let array = call.array(0)?;
-    require(array.shape().rank() == 2)?;
+    require(array.shape().rank() == 2, Reason::Hypermatrix)?;
     let bit = 1 << (position(call, &array)? - 1);
     let (op, mask) = match if call.args.len() > 2 { call.number(2)? } else { 1.0 } {
         0.0 => (&AND, !bit),
         1.0 => (&OR, bit),
-        _ => return Err(Error::Host),
+        _ => return Err(Error::fallback(Reason::Value)),
     };
     checked(&[&array], || Ok(masked(op, &as_bits(&array), mask)?.cast(array.elem())))
 }

@@ -7,8 +7,9 @@ use crate::array::host::{self, Host};
 use crate::array::reduce::Along;
 use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result};
-use crate::graph::Array;
+use crate::fallback::Reason;
 use crate::linalg::sparse::HostSparse;
+use crate::run::Array;
 use crate::runtime::{Device, require_host_room};
 use crate::shape::{Dims, Shape};
 use smallvec::{SmallVec, smallvec};
@@ -127,11 +128,15 @@ pub fn gpu(array: Array) -> Result<Outputs> {
 
 /// Leaves a complex operand to Scilab.
 pub fn real(array: Array) -> Result<Array> {
-    if array.settled_elem()?.is_complex() { Err(Error::Host) } else { Ok(array) }
+    if array.resolved_elem()?.is_complex() {
+        Err(Error::fallback(Reason::Complex))
+    } else {
+        Ok(array)
+    }
 }
 
 /// The accessors count arguments from 0. One that finds another kind of value than it asks for
-/// gives `Error::Host`, so that Scilab words the refusal.
+/// falls back, so that Scilab words the refusal.
 pub struct Call<'a> {
     pub function: &'static Function,
     pub args: &'a [Value<'a>],
@@ -173,7 +178,7 @@ impl Call<'_> {
         match self.args.get(k) {
             Some(Value::Gpu { array, .. }) => self.check_beside(array).map(|()| array.clone()),
             Some(Value::Host(host)) => host.operand(&self.device()?, single),
-            _ => Err(Error::Host),
+            _ => Err(Error::fallback(Reason::Type)),
         }
     }
 
@@ -204,7 +209,7 @@ impl Call<'_> {
     pub fn numbers(&self, k: usize) -> Result<Vec<f64>> {
         let is_number = |elem: Elem| elem != Elem::Bool && !elem.is_complex();
         match self.args.get(k) {
-            Some(Value::Gpu { array, .. }) if is_number(array.settled_elem()?) => {
+            Some(Value::Gpu { array, .. }) if is_number(array.resolved_elem()?) => {
                 host::numbers(array)
             }
             Some(Value::Host(host)) if is_number(host.elem) => {
@@ -212,14 +217,14 @@ impl Call<'_> {
                 require_host_room(4 * host.len() * size_of::<f64>())?;
                 Ok(host.numbers().collect())
             }
-            _ => Err(Error::Host),
+            _ => Err(Error::fallback(Reason::Type)),
         }
     }
 
     pub fn number(&self, k: usize) -> Result<f64> {
         match self.shape(k).map(Shape::len) {
             Some(1) => Ok(self.numbers(k)?[0]),
-            _ => Err(Error::Host),
+            _ => Err(Error::fallback(Reason::Size)),
         }
     }
 
@@ -230,7 +235,11 @@ impl Call<'_> {
             1 => self.numbers(positions.start)?,
             _ => positions.map(|k| self.number(k)).collect::<Result<_>>()?,
         };
-        let size = |x: f64| (x >= 0.0 && x.fract() == 0.0).then_some(x as usize).ok_or(Error::Host);
+        let size = |x: f64| {
+            (x >= 0.0 && x.fract() == 0.0)
+                .then_some(x as usize)
+                .ok_or(Error::fallback(Reason::Value))
+        };
         numbers.into_iter().map(size).collect()
     }
 
@@ -244,10 +253,10 @@ impl Call<'_> {
             Some("m") => {
                 Ok(shape.dims().iter().position(|&dim| dim > 1).map_or(Along::All, Along::Axis))
             }
-            Some(_) => Err(Error::Host),
+            Some(_) => Err(Error::fallback(Reason::Form)),
             None => match self.sizes(k..k + 1)?[..] {
                 [dimension] if dimension > 0 => Ok(Along::Axis(dimension - 1)),
-                _ => Err(Error::Host),
+                _ => Err(Error::fallback(Reason::Value)),
             },
         }
     }

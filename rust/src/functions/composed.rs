@@ -9,12 +9,13 @@ use crate::array::elementwise::unary;
 use crate::array::reduce::{Along, holds};
 use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result, require};
-use crate::graph::{Array, Layout};
+use crate::fallback::{Fallback, Reason};
 use crate::ops::functions::NOT_FINITE;
 use crate::ops::operators::ADD;
 use crate::ops::reductions::ANY;
 use crate::order::bins::Binning;
 use crate::order::sort::{Direction, sort, take};
+use crate::run::{Array, Layout};
 use crate::shape::Shape;
 
 /// Scilab's own macro for each of these takes real GPU matrices as it stands.
@@ -76,7 +77,7 @@ pub fn rows() -> Vec<Function> {
     rows.extend(each(OF_FLOATS, |call| unchanged(call, true), NOT_FLOAT));
     rows.extend(each(
         &["pinv", "rank", "cond"],
-        |call| if_oblong(call, Error::Unchanged),
+        |call| if_oblong(call, Error::Declined(Fallback::Unchanged)),
         NOT_OBLONG,
     ));
     rows
@@ -86,15 +87,15 @@ pub(super) fn unchanged(call: &Call, takes_complex: bool) -> Result<Outputs> {
     for arg in call.args {
         let suits = match arg {
             Value::Gpu { array, .. } if array.len() == 0 || !array.elem().is_float() => false,
-            Value::Gpu { array, .. } => takes_complex || !array.settled_elem()?.is_complex(),
+            Value::Gpu { array, .. } => takes_complex || !array.resolved_elem()?.is_complex(),
             Value::Resource(_) | Value::Sparse(_) => false,
             _ => true,
         };
         if !suits {
-            return Err(Error::Host);
+            return Err(Error::fallback(Reason::TypeOrSize));
         }
     }
-    Err(Error::Unchanged)
+    Err(Error::Declined(Fallback::Unchanged))
 }
 
 /// For the plain form the toolbox has a macro, since Scilab's builds a regular matrix of the same length.
@@ -106,8 +107,10 @@ fn of_one_matrix(call: &mut Call) -> Result<Outputs> {
 /// Scilab refuses to fit a line to values that are not finite.
 fn detrend(call: &mut Call) -> Result<Outputs> {
     match of_one_matrix(call) {
-        Err(Error::InMacro) if holds(&ANY, &unary(&NOT_FINITE, &call.array(0)?)?)? => {
-            Err(Error::Host)
+        Err(Error::Declined(Fallback::InMacro))
+            if holds(&ANY, &unary(&NOT_FINITE, &call.array(0)?)?)? =>
+        {
+            Err(Error::fallback(Reason::NotFinite))
         }
         other => other,
     }
@@ -120,6 +123,7 @@ fn perctl(call: &mut Call) -> Result<Outputs> {
         !percents.is_empty()
             && percents.iter().all(is_valid)
             && matches!(call.args[0], Value::Gpu { .. }),
+        Reason::Value,
     )?;
     in_macro_if(call, true)
 }
@@ -132,15 +136,19 @@ fn xcov(call: &mut Call) -> Result<Outputs> {
 
 fn in_macro_if(call: &Call, has_macro: bool) -> Result<Outputs> {
     match unchanged(call, false) {
-        Err(Error::Unchanged) if has_macro => Err(Error::InMacro),
+        Err(Error::Declined(Fallback::Unchanged)) if has_macro => {
+            Err(Error::Declined(Fallback::InMacro))
+        }
         other => other,
     }
 }
 
 /// Takes this way if the first argument shrinks to a small triangle by `qr`, which leaves the host little to do.
 fn if_oblong(call: &Call, way: Error) -> Result<Outputs> {
-    let Some(Value::Gpu { array, .. }) = call.args.first() else { return Err(Error::Host) };
-    Err(if is_large_and_oblong(array) { way } else { Error::Host })
+    let Some(Value::Gpu { array, .. }) = call.args.first() else {
+        return Err(Error::fallback(Reason::Type));
+    };
+    Err(if is_large_and_oblong(array) { way } else { Error::fallback(Reason::Size) })
 }
 
 pub(super) fn is_large_and_oblong(array: &Array) -> bool {
@@ -150,9 +158,9 @@ pub(super) fn is_large_and_oblong(array: &Array) -> bool {
 
 fn svd(call: &mut Call) -> Result<Outputs> {
     match (call.args.len(), call.outputs) {
-        (1, 1) => if_oblong(call, Error::InMacro),
-        (2, 3) if call.text(1) == Some("e") => if_oblong(call, Error::InMacro),
-        _ => Err(Error::Host),
+        (1, 1) => if_oblong(call, Error::Declined(Fallback::InMacro)),
+        (2, 3) if call.text(1) == Some("e") => if_oblong(call, Error::Declined(Fallback::InMacro)),
+        _ => Err(Error::fallback(Reason::Form)),
     }
 }
 
@@ -161,7 +169,7 @@ fn of_sets(call: &Call, fetches: bool) -> Result<Outputs> {
     let is_set =
         |k| expect_floats(call, k).is_ok() && call.shape(k).is_some_and(|set| set.len() > 0);
     let is_complex = |arg: &Value| matches!(arg, Value::Host(host) if host.elem.is_complex());
-    require(is_set(0) && is_set(1) && !call.args.iter().any(is_complex))?;
+    require(is_set(0) && is_set(1) && !call.args.iter().any(is_complex), Reason::TypeOrSize)?;
     in_macro_if(call, fetches)
 }
 
@@ -185,7 +193,7 @@ fn members(call: &mut Call) -> Result<Outputs> {
         .cast(Elem::F64);
     found.buffer()?;
     // Only NaN is not found in its own set, and Scilab refuses that.
-    require(tally.outside.scalar()?.parts().0 == 0.0)?;
+    require(tally.outside.scalar()?.parts().0 == 0.0, Reason::Value)?;
     gpu(found)
 }
 
@@ -194,11 +202,11 @@ fn toeplitz(call: &mut Call) -> Result<Outputs> {
     let (down, across) = (reals(call, 0)?, reals(call, call.args.len() - 1)?);
     let (rows, columns) = (down.len(), across.len());
     let part = |list: &Array, first: usize, len| list.run_from(first, Shape::column(len)?);
-    require(columns > 1)?;
+    require(columns > 1, Reason::Size)?;
     // Scilab compares the corners even of a lone argument, and so refuses a NaN there.
     let corner = |list| part(list, 0, 1)?.scalar();
     let first = corner(&down)?;
-    require(first == if call.args.len() == 1 { first } else { corner(&across)? })?;
+    require(first == if call.args.len() == 1 { first } else { corner(&across)? }, Reason::Value)?;
     let border =
         concatenate(&[flip(&part(&across, 1, columns - 1)?, 0, 1)?, part(&down, 0, rows)?], 0)?;
     border.buffer()?;

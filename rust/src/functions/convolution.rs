@@ -7,8 +7,9 @@ use super::{Call, Function, MANY, Output, Outputs};
 use crate::array::arrange::flip;
 use crate::array::elementwise::binary;
 use crate::error::{Error, Result};
-use crate::graph::Array;
+use crate::fallback::{Fallback, Reason};
 use crate::ops::operators::{ADD, DIVIDE};
+use crate::run::Array;
 use crate::shape::Shape;
 use crate::signal::convolve::{Extent, Window, convolve, convolve_roughly, pad};
 use crate::signal::feedback::feed_back;
@@ -32,22 +33,30 @@ fn operands(call: &mut Call) -> Result<(Vec<Array>, Extent)> {
         None | Some("full") => Extent::Full,
         Some("same") => Extent::Same,
         Some("valid") => Extent::Valid,
-        Some(_) => return Err(Error::Host),
+        Some(_) => return Err(Error::fallback(Reason::Form)),
     };
     let count = call.args.len() - usize::from(named.is_some());
     let arrays = (0..count).map(|k| floats(call, k)).collect::<Result<Vec<_>>>()?;
     let flat = arrays.iter().all(|array| array.shape().rank() == 2);
-    if flat { Ok((arrays, extent)) } else { Err(Error::Host) }
+    if flat { Ok((arrays, extent)) } else { Err(Error::fallback(Reason::TypeOrSize)) }
 }
 
 fn part(a: &Array, b: &Array, extent: Extent) -> Result<Array> {
     let window = extent.window(a, b);
-    if window.size.contains(&0) { Err(Error::Host) } else { convolve(a, b, window) }
+    if window.size.contains(&0) {
+        Err(Error::fallback(Reason::Empty))
+    } else {
+        convolve(a, b, window)
+    }
 }
 
 fn column(vector: &Array) -> Result<Array> {
     let shape = Shape::column(vector.len())?;
-    if vector.shape().is_vector() { Ok(vector.reshape(shape)) } else { Err(Error::Host) }
+    if vector.shape().is_vector() {
+        Ok(vector.reshape(shape))
+    } else {
+        Err(Error::fallback(Reason::Size))
+    }
 }
 
 fn row(vector: &Array) -> Result<Array> {
@@ -56,7 +65,7 @@ fn row(vector: &Array) -> Result<Array> {
 
 fn conv(call: &mut Call) -> Result<Outputs> {
     let (arrays, extent) = operands(call)?;
-    let [u, v] = &arrays[..] else { return Err(Error::Host) };
+    let [u, v] = &arrays[..] else { return Err(Error::fallback(Reason::Form)) };
     let result = part(&column(u)?, &column(v)?, extent)?;
     let model = if extent == Extent::Full && u.len() <= v.len() { v } else { u };
     gpu(if model.shape().rows() == 1 { row(&result)? } else { result })
@@ -67,7 +76,7 @@ fn conv2(call: &mut Call) -> Result<Outputs> {
     match &arrays[..] {
         [a, b] => gpu(part(a, b, extent)?),
         [down, across, a] => gpu(part(&part(a, &column(down)?, extent)?, &row(across)?, extent)?),
-        _ => Err(Error::Host),
+        _ => Err(Error::fallback(Reason::Form)),
     }
 }
 
@@ -78,7 +87,7 @@ fn series(call: &mut Call) -> Result<Option<Vec<Array>>> {
         return Ok(None);
     }
     match (0..call.args.len()).map(|k| column(&reals(call, k)?)).collect() {
-        Err(Error::Host) => Ok(None),
+        Err(Error::Declined(Fallback::Host(_))) => Ok(None),
         columns => columns.map(Some),
     }
 }
@@ -103,7 +112,7 @@ fn recursive_filter(call: &mut Call) -> Result<Outputs> {
     let list = |k: usize| match call.shape(k) {
         _ if k == call.args.len() => Ok(Vec::new()),
         Some(shape) if shape.rank() == 2 && shape.is_vector() => decimals(call, k),
-        _ => Err(Error::Host),
+        _ => Err(Error::fallback(Reason::Size)),
     };
     let mut lists = [list(0)?, list(1)?, list(3)?];
     let (order, divisor) = (lists[0].len().max(lists[1].len()) - 1, lists[1][0]);
@@ -111,7 +120,7 @@ fn recursive_filter(call: &mut Call) -> Result<Outputs> {
     lists.iter_mut().for_each(|list| list.resize(order + 1, 0.0));
     let signal = reals(call, 2)?;
     if signal.shape().rank() > 2 || call.shape(3).is_some_and(|state| state.dims() != [order, 1]) {
-        return Err(Error::Host);
+        return Err(Error::fallback(Reason::Size));
     }
     let both = feed_back(lists, &column(&signal)?)?;
     let parts = [(0, signal.shape().clone()), (signal.len(), Shape::column(order)?)];
@@ -124,7 +133,9 @@ fn filter(call: &mut Call) -> Result<Outputs> {
     if call.shape(1).is_some_and(|denominator| denominator.len() > 1) {
         return recursive_filter(call);
     }
-    let divisor = Some(decimal(call, 1)?).filter(|&divisor| divisor != 0.0).ok_or(Error::Host)?;
+    let divisor = Some(decimal(call, 1)?)
+        .filter(|&divisor| divisor != 0.0)
+        .ok_or(Error::fallback(Reason::Value))?;
     let (mut taps, signal) = (column(&reals(call, 0)?)?, reals(call, 2)?);
     if divisor != 1.0 {
         taps = binary(&DIVIDE, &taps, &reals(call, 1)?)?;
@@ -134,7 +145,7 @@ fn filter(call: &mut Call) -> Result<Outputs> {
     if signal.shape().rank() > 2
         || state.as_ref().is_some_and(|state| state.shape().dims() != [delays, 1])
     {
-        return Err(Error::Host);
+        return Err(Error::fallback(Reason::TypeOrSize));
     }
     let stretch = |start: usize, count: usize| {
         let window = Window { start: [start, 0], size: [count, 1] };

@@ -3,7 +3,7 @@
 use super::{Call, Function, Output, Outputs};
 use crate::error::{Error, Result};
 use crate::runtime::diagnose::{Diagnosis, Finding};
-use crate::runtime::{DeviceInfo, Survey};
+use crate::runtime::{DeviceInfo, Inventory};
 use crate::shape::Shape;
 
 type Fields = Vec<(&'static str, Output)>;
@@ -21,7 +21,7 @@ pub fn rows() -> Vec<Function> {
 }
 
 fn gpu_devices(call: &mut Call) -> Result<Outputs> {
-    let survey = Survey::take()?;
+    let survey = Inventory::take()?;
     survey.warn_of_broken();
     let current = call.session.current().map(|info| info.number);
     let described = survey.devices.iter().map(|info| describe(info, current == Some(info.number)));

@@ -5,8 +5,9 @@ use super::elementwise::unless_where;
 use super::floats::reals;
 use super::{Call, Function, Output, Outputs};
 use crate::error::{Error, Result};
-use crate::graph::Array;
+use crate::fallback::Reason;
 use crate::ops::{Op, Yields};
+use crate::run::Array;
 
 pub fn rows() -> Vec<Function> {
     vec![
@@ -49,12 +50,12 @@ fn cdfnor(call: &mut Call) -> Result<Outputs> {
     let (op, unfit) = match (call.text(0), call.args.len(), call.outputs) {
         (Some("PQ"), 4, _) => (&BELOW, &UNFIT_POINT),
         (Some("X"), 5, 1) => (&QUANTILE, &UNFIT_CHANCES),
-        _ => return Err(Error::Host),
+        _ => return Err(Error::fallback(Reason::Form)),
     };
     let arrays = (1..call.args.len()).map(|k| reals(call, k)).collect::<Result<Vec<_>>>()?;
     let (operands, shape): (Vec<_>, _) = (arrays.iter().collect(), arrays[0].shape());
     if shape.rank() > 2 || arrays.iter().any(|array| array.shape() != shape) {
-        return Err(Error::Host);
+        return Err(Error::fallback(Reason::Size));
     }
     let mut outputs =
         gpu(unless_where(&Array::map(unfit, &operands)?, Array::map(op, &operands)?)?)?;

@@ -9,12 +9,13 @@ use crate::array::reduce::holds;
 use crate::dialect::Habit;
 use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result, require};
-use crate::graph::Array;
+use crate::fallback::Reason;
 use crate::linalg::sparse::Sparse;
 use crate::ops::functions::*;
 use crate::ops::operators::{GREATER, LESS_EQUAL, MAX, MULTIPLY};
 use crate::ops::reductions::{ALL, ANY, SUM};
 use crate::ops::{Op, TurnsComplex};
+use crate::run::Array;
 use smallvec::smallvec;
 use std::f64::consts::PI;
 
@@ -34,7 +35,7 @@ pub fn rows() -> Vec<Function> {
         row(&ASIN_DEGREES, |call| apply_within(call, &BEYOND_ONE)),
         row(&ACOS_DEGREES, |call| apply_within(call, &BEYOND_ONE)),
         row(&FACTORIAL, |call| apply_within(call, &NOT_NATURAL)).note("several results"),
-        row(&SINC, |call| gpu(unary(&SINC, &call.array(0)?.narrow())?)),
+        row(&SINC, |call| gpu(unary(&SINC, &call.array(0)?.demote())?)),
         row(&BETA, beta).note("hypermatrices"),
         row(&ROOT, nth_root).note("orders that are zero or not finite"),
         Function::replaces("atan", 1..=2, |call| gpu(arctangent(call)?)),
@@ -71,7 +72,11 @@ pub fn rows() -> Vec<Function> {
 /// Leaves the call to Scilab if the condition holds of any element. That takes a kernel and a
 /// wait, but an error belongs to the line that makes it.
 pub(super) fn refuse_where(condition: &Array) -> Result<()> {
-    if condition.len() > 0 && holds(&ANY, condition)? { Err(Error::Host) } else { Ok(()) }
+    if condition.len() > 0 && holds(&ANY, condition)? {
+        Err(Error::fallback(Reason::Singularity))
+    } else {
+        Ok(())
+    }
 }
 
 /// As `refuse_where`, before giving a result, whose operations must be harmless on any value. The
@@ -87,12 +92,12 @@ pub(super) fn unless_where(condition: &Array, result: Array) -> Result<Array> {
         ..Op::BINARY
     };
     // Under a mask, both stay whole for an assignment under the same one.
-    if result.len() == 0 || condition.len() != result.len() || result.as_compact().is_some() {
+    if result.len() == 0 || condition.len() != result.len() || result.as_masked().is_some() {
         refuse_where(condition)?;
     } else if result.elem().is_float() && !result.elem().is_complex() {
         return real(Array::map(&WATCHED, &[condition, &result])?);
     } else {
-        require(!condition.any_beside(&result)?)?;
+        require(!condition.any_beside(&result)?, Reason::Singularity)?;
     }
     Ok(result)
 }
@@ -100,17 +105,17 @@ pub(super) fn unless_where(condition: &Array, result: Array) -> Result<Array> {
 /// Two operands of one size, or of which one is a scalar. Each function has its own words, and
 /// its own answer, for other sizes and for empty matrices.
 pub(super) fn pair(call: &mut Call) -> Result<[Array; 2]> {
-    let (a, b) = call.shape(0).zip(call.shape(1)).ok_or(Error::Host)?;
+    let (a, b) = call.shape(0).zip(call.shape(1)).ok_or(Error::fallback(Reason::Type))?;
     match a.len().min(b.len()) {
-        0 => Err(Error::Host),
-        2.. if a != b => Err(Error::Host),
+        0 => Err(Error::fallback(Reason::Empty)),
+        2.. if a != b => Err(Error::fallback(Reason::Size)),
         _ => Ok([call.array(0)?, call.array(1)?]),
     }
 }
 
 /// Two floating-point operands of one size.
 fn equal_pair(call: &mut Call) -> Result<[Array; 2]> {
-    if call.shape(0) == call.shape(1) { pair(call) } else { Err(Error::Host) }
+    if call.shape(0) == call.shape(1) { pair(call) } else { Err(Error::fallback(Reason::Size)) }
 }
 
 fn is_hypermatrix(call: &Call) -> bool {
@@ -118,22 +123,24 @@ fn is_hypermatrix(call: &Call) -> bool {
 }
 
 fn apply(call: &mut Call) -> Result<Outputs> {
-    let (op, x) = (call.function.op.ok_or(Error::Host)?, call.array(0)?);
+    let (op, x) =
+        (call.function.op.ok_or(Error::fallback(Reason::NoDeviceVersion))?, call.array(0)?);
     gpu(if std::ptr::eq(op, &REAL) && x.len() > 0 { x.real_part()? } else { unary(op, &x)? })
 }
 
 fn apply_to_matrix(call: &mut Call) -> Result<Outputs> {
-    if is_hypermatrix(call) { Err(Error::Host) } else { apply(call) }
+    if is_hypermatrix(call) { Err(Error::fallback(Reason::Hypermatrix)) } else { apply(call) }
 }
 
 fn apply_within(call: &mut Call, outside: &'static Op) -> Result<Outputs> {
-    let (op, x) = (call.function.op.ok_or(Error::Host)?, call.array(0)?);
+    let (op, x) =
+        (call.function.op.ok_or(Error::fallback(Reason::NoDeviceVersion))?, call.array(0)?);
     gpu(unless_where(&unary(outside, &x)?, unary(op, &x)?)?)
 }
 
 fn beta(call: &mut Call) -> Result<Outputs> {
     if is_hypermatrix(call) {
-        return Err(Error::Host);
+        return Err(Error::fallback(Reason::Hypermatrix));
     }
     let [a, b] = equal_pair(call)?;
     gpu(unless_where(&binary(&NOT_POSITIVE, &a, &b)?, binary(&BETA, &a, &b)?)?)
@@ -142,7 +149,7 @@ fn beta(call: &mut Call) -> Result<Outputs> {
 fn nth_root(call: &mut Call) -> Result<Outputs> {
     let [x, order] = pair(call)?;
     if order.len() > x.len() {
-        return Err(Error::Host);
+        return Err(Error::fallback(Reason::Size));
     }
     let root = binary(&ROOT, &x, &order)?;
     let always_real = order.as_constant().is_some_and(|n| n.parts().0.rem_euclid(2.0) == 1.0);
@@ -159,15 +166,15 @@ fn arctangent(call: &mut Call) -> Result<Array> {
 
 /// The argument must be real, though the angle need not be.
 fn in_degrees(call: &mut Call, radians: fn(&mut Call) -> Result<Array>) -> Result<Outputs> {
-    if call.args.len() == 1 && call.array(0)?.settled_elem()?.is_complex() {
-        return Err(Error::Host);
+    if call.args.len() == 1 && call.array(0)?.resolved_elem()?.is_complex() {
+        return Err(Error::fallback(Reason::Complex));
     }
     gpu(with_number(&MULTIPLY, &radians(call)?, 180.0 / PI)?)
 }
 
 fn frexp(call: &mut Call) -> Result<Outputs> {
     if call.outputs != 2 || is_hypermatrix(call) {
-        return Err(Error::Host);
+        return Err(Error::fallback(Reason::Form));
     }
     let x = call.array(0)?;
     Ok(smallvec![Output::Gpu(unary(&MANTISSA, &x)?), Output::Gpu(unary(&EXPONENT, &x)?)])
@@ -178,8 +185,8 @@ fn remainder(call: &mut Call, of: fn(&Array, &Array) -> Result<Array>) -> Result
     let [n, m] = pair(call)?;
     match (n.elem().is_int(), m.elem().is_int()) {
         (true, true) => gpu(of(&n, &m)?.cast(n.elem())),
-        (false, false) if !m.settled_elem()?.is_complex() => gpu(of(&n, &m)?),
-        _ => Err(Error::Host),
+        (false, false) if !m.resolved_elem()?.is_complex() => gpu(of(&n, &m)?),
+        _ => Err(Error::fallback(Reason::Type)),
     }
 }
 
@@ -216,8 +223,8 @@ fn is_real(call: &mut Call) -> Result<Outputs> {
     }
     let tolerance = (call.args.len() > 1).then(|| call.number(1)).transpose()?;
     let array = call.array(0)?;
-    let real = match (array.settled_elem()?, tolerance) {
-        (Elem::Bool, _) => return Err(Error::Host),
+    let real = match (array.resolved_elem()?, tolerance) {
+        (Elem::Bool, _) => return Err(Error::fallback(Reason::Type)),
         (elem, Some(tolerance)) if elem.is_complex() && array.len() > 0 => {
             let imaginary = unary(&ABS, &unary(&IMAG, &array)?)?;
             match Habit::ToleratesImaginaryNan.holds() {
@@ -232,8 +239,8 @@ fn is_real(call: &mut Call) -> Result<Outputs> {
 
 fn bool2s(call: &mut Call) -> Result<Outputs> {
     let array = call.array(0)?;
-    match array.settled_elem()? {
-        elem if elem.is_int() || elem.is_complex() => Err(Error::Host),
+    match array.resolved_elem()? {
+        elem if elem.is_int() || elem.is_complex() => Err(Error::fallback(Reason::Type)),
         _ => gpu(array.cast(Elem::Bool).cast(precision_of(&array))),
     }
 }
@@ -244,16 +251,16 @@ fn converted(array: Array, elem: Elem) -> Result<Outputs> {
 
 fn to_integer(call: &mut Call) -> Result<Outputs> {
     let elem = Elem::INTEGERS.into_iter().find(|elem| elem.name() == call.function.name);
-    converted(call.array(0)?, elem.ok_or(Error::Host)?)
+    converted(call.array(0)?, elem.ok_or(Error::fallback(Reason::Value))?)
 }
 
 fn iconvert(call: &mut Call) -> Result<Outputs> {
     let code = call.number(1)?;
     let array = call.array(0)?;
     match INTEGER_CODES.iter().position(|&known| known == code) {
-        _ if array.settled_elem()?.is_complex() => Err(Error::Host),
+        _ if array.resolved_elem()?.is_complex() => Err(Error::fallback(Reason::Complex)),
         Some(k) => converted(array, Elem::INTEGERS[k]),
-        None if code != 0.0 => Err(Error::Host),
+        None if code != 0.0 => Err(Error::fallback(Reason::Value)),
         None if array.elem().is_float() => gpu(array),
         None => converted(array, Elem::F64),
     }
@@ -264,6 +271,6 @@ fn inttype(call: &mut Call) -> Result<Outputs> {
     match Elem::INTEGERS.iter().position(|&known| known == elem) {
         Some(k) => Output::number(INTEGER_CODES[k]).only(),
         None if elem.is_float() => Output::number(0.0).only(),
-        None => Err(Error::Host),
+        None => Err(Error::fallback(Reason::Type)),
     }
 }

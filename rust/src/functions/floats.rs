@@ -4,7 +4,8 @@ use super::call::real;
 use super::{Call, Value};
 use crate::elem::Elem;
 use crate::error::{Error, Result};
-use crate::graph::Array;
+use crate::fallback::Reason;
+use crate::run::Array;
 
 /// An argument that has elements and is neither boolean nor integer. It is in single precision if
 /// any argument is.
@@ -13,7 +14,7 @@ pub(super) fn floats(call: &mut Call, k: usize) -> Result<Array> {
     match array.len() > 0 && array.elem().is_float() {
         true if call.has_single() => Ok(array.cast(Elem::F32)),
         true => Ok(array),
-        false => Err(Error::Host),
+        false => Err(Error::fallback(Reason::Type)),
     }
 }
 
@@ -36,6 +37,6 @@ pub(super) fn expect_floats(call: &Call, k: usize) -> Result<()> {
     match call.args.get(k) {
         Some(Value::Gpu { array, .. }) if array.elem().is_float() => Ok(()),
         Some(Value::Host(host)) if host.elem.is_float() => Ok(()),
-        _ => Err(Error::Host),
+        _ => Err(Error::fallback(Reason::Type)),
     }
 }

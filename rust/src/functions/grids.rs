@@ -10,10 +10,11 @@ use crate::array::elementwise::{binary, power, unary, with_number};
 use crate::array::reduce::holds;
 use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result, require};
-use crate::graph::Array;
+use crate::fallback::Reason;
 use crate::ops::functions::NOT_FINITE;
 use crate::ops::operators::{ADD, DIVIDE, EQUAL, MULTIPLY, OR, SELECT, SUBTRACT};
 use crate::ops::reductions::ALL;
+use crate::run::Array;
 use crate::shape::{Dims, MAX_LEN, Shape};
 use std::f64::consts::PI;
 
@@ -39,7 +40,7 @@ fn regular_grid(call: &Call, first_axis: usize) -> Result<Outputs> {
         Value::Host(host) if host.elem == Elem::F64 => host.len(),
         _ => 0,
     });
-    require((LEAST_REGULAR_LEN..=MAX_LEN).contains(&(lens[0] * lens[1])))?;
+    require((LEAST_REGULAR_LEN..=MAX_LEN).contains(&(lens[0] * lens[1])), Reason::Size)?;
     let tiled = |k: usize| {
         let tiling = match k == first_axis {
             true => Copies::tiling([lens[k], 1], [1, lens[1 - k]]),
@@ -59,11 +60,15 @@ fn ends(call: &mut Call, default_count: usize) -> Result<([Array; 2], Shape)> {
     let on_device = call.args[..2].iter().any(|arg| matches!(arg, Value::Gpu { .. }));
     let column = call.shape(0).filter(|shape| shape.len() == shape.rows() && shape.len() > 0);
     if !on_device || column.is_none() || column != call.shape(1) {
-        return Err(Error::Host);
+        return Err(Error::fallback(Reason::TypeOrSize));
     }
     let ends = [call.array(0)?, call.array(1)?];
     let shape = Shape::new(&[ends[0].len(), count])?;
-    if ends.iter().all(|end| end.elem().is_float()) { Ok((ends, shape)) } else { Err(Error::Host) }
+    if ends.iter().all(|end| end.elem().is_float()) {
+        Ok((ends, shape))
+    } else {
+        Err(Error::fallback(Reason::Type))
+    }
 }
 
 /// `inner(k)` in each column `k`, from 0, but the last, which is exactly `last`.
@@ -103,12 +108,12 @@ fn vectors(call: &mut Call) -> Result<Vec<Array>> {
     let mut vectors: Vec<_> = (0..call.args.len()).map(|k| call.array(k)).collect::<Result<_>>()?;
     vectors.resize(vectors.len().max(2), vectors[0].clone());
     let usable = call.outputs <= vectors.len() && vectors.iter().all(|vector| vector.len() > 0);
-    if usable { Ok(vectors) } else { Err(Error::Host) }
+    if usable { Ok(vectors) } else { Err(Error::fallback(Reason::TypeOrSize)) }
 }
 
 fn grid(vectors: &[Array]) -> Result<Outputs> {
     let shape = Shape::new(&vectors.iter().map(Array::len).collect::<Dims>())?;
-    let along = |(axis, vector): (usize, &Array)| spread(&vector.narrow(), &shape, axis);
+    let along = |(axis, vector): (usize, &Array)| spread(&vector.demote(), &shape, axis);
     vectors.iter().enumerate().map(|each| along(each).map(Output::Gpu)).collect()
 }
 
@@ -119,8 +124,8 @@ fn ndgrid(call: &mut Call) -> Result<Outputs> {
 fn meshgrid(call: &mut Call) -> Result<Outputs> {
     let mut vectors = vectors(call)?;
     for vector in &vectors {
-        if vector.settled_elem()?.is_complex() || (vectors.len() == 3 && call.outputs < 3) {
-            return Err(Error::Host);
+        if vector.resolved_elem()?.is_complex() || (vectors.len() == 3 && call.outputs < 3) {
+            return Err(Error::fallback(Reason::Form));
         }
     }
     vectors.swap(0, 1);

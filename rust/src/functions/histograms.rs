@@ -8,12 +8,13 @@ use crate::array::elementwise::{binary, with_number};
 use crate::array::reduce::{Along, count_true, holds, reduce, widened};
 use crate::elem::Elem;
 use crate::error::{Error, Result};
-use crate::graph::{Array, evaluate_all};
+use crate::fallback::Reason;
 use crate::ops::functions::ISNAN;
 use crate::ops::operators::{DIVIDE, EQUAL, GREATER, SUBTRACT};
 use crate::ops::reductions::{ALL, GREATEST, LEAST, SUM};
 use crate::ops::{Op, Yields};
 use crate::order::bins::Binning;
+use crate::run::{Array, evaluate_all};
 use crate::shape::Shape;
 
 pub fn rows() -> Vec<Function> {
@@ -27,7 +28,7 @@ pub fn rows() -> Vec<Function> {
 }
 
 fn real_floats(array: Array) -> Result<Array> {
-    if array.elem().is_float() { real(array) } else { Err(Error::Host) }
+    if array.elem().is_float() { real(array) } else { Err(Error::fallback(Reason::Type)) }
 }
 
 fn rises(numbers: &[f64]) -> bool {
@@ -45,19 +46,19 @@ fn marks(call: &mut Call, least: usize) -> Result<Array> {
         Value::Gpu { .. } => holds(&ALL, &with_previous(&GREATER, &marks, Along::All)?)?,
         _ => rises(&call.numbers(1)?),
     };
-    if valid { Ok(marks) } else { Err(Error::Host) }
+    if valid { Ok(marks) } else { Err(Error::fallback(Reason::Value)) }
 }
 
 fn dsearch(call: &mut Call) -> Result<Outputs> {
     let discrete = match (call.args.len(), call.text(2)) {
         (2, _) | (_, Some("c")) => false,
         (_, Some("d")) => true,
-        _ => return Err(Error::Host),
+        _ => return Err(Error::fallback(Reason::Form)),
     };
     let marks = marks(call, if discrete { 1 } else { 2 })?;
     let array = real_floats(call.array_in(0, marks.elem().is_single())?)?;
     if array.len() == 0 {
-        return Err(Error::Host);
+        return Err(Error::fallback(Reason::Empty));
     }
     let found =
         Binning { marks: &marks, discrete, wants_bins: true, wants_counts: call.outputs > 1 }
@@ -77,7 +78,7 @@ fn histc(call: &mut Call) -> Result<Outputs> {
             (_, Some("countsnorm")) => (true, false),
             (_, Some("density")) => (false, true),
             (_, Some("densitynorm")) => (true, true),
-            _ => return Err(Error::Host),
+            _ => return Err(Error::fallback(Reason::Form)),
         };
     let array = real_floats(filled_operand(call)?)?;
     let edges = edges(call, &array)?;
@@ -128,7 +129,7 @@ fn edges(call: &Call, array: &Array) -> Result<Vec<f64>> {
     let given = if call.args.len() > 1 { call.numbers(1)? } else { Vec::new() };
     // Scilab takes fewer elements than edges for its old order of arguments.
     if given.len() > array.len() || !given.iter().all(|edge| edge.is_finite()) {
-        return Err(Error::Host);
+        return Err(Error::fallback(Reason::Value));
     } else if given.len() > 1 {
         return Ok(given);
     }
@@ -136,7 +137,7 @@ fn edges(call: &Call, array: &Array) -> Result<Vec<f64>> {
     let count = match given[..] {
         [count] if count >= 1.0 && count.fract() == 0.0 && count < f64::from(i32::MAX) => count,
         [] => ((array.len() - count_true(&Array::map(&ISNAN, &[&finite])?)?) as f64).sqrt().round(),
-        _ => return Err(Error::Host),
+        _ => return Err(Error::fallback(Reason::Value)),
     };
     let ends = [reduce(&LEAST, &finite, Along::All)?, reduce(&GREATEST, &finite, Along::All)?];
     evaluate_all(&ends)?;
@@ -145,7 +146,7 @@ fn edges(call: &Call, array: &Array) -> Result<Vec<f64>> {
     edges.try_reserve_exact(count as usize + 1).map_err(|_| Error::OutOfHostMemory)?;
     edges.extend((0..count as usize).map(|k| least + k as f64 * ((greatest - least) / count)));
     edges.push(greatest);
-    if edges.len() > 1 && rises(&edges) { Ok(edges) } else { Err(Error::Host) }
+    if edges.len() > 1 && rises(&edges) { Ok(edges) } else { Err(Error::fallback(Reason::Value)) }
 }
 
 /// How many elements are finite and below the first edge, finite and above the last, zero, NaN, infinite.

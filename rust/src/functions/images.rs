@@ -3,7 +3,7 @@
 use super::{Call, Form, Function, Output, Outputs, Resource, Value};
 use crate::elem::Elem;
 use crate::error::{Error, Result};
-use crate::graph::{Array, Layout};
+use crate::run::{Array, Layout};
 use crate::runtime::{Device, Image};
 use crate::shape::Shape;
 use std::rc::Rc;
@@ -46,7 +46,7 @@ impl Resource for ImageValue {
 
 fn gpu_image(call: &mut Call) -> Result<Outputs> {
     let (shape, elem) = match &call.args[0] {
-        Value::Gpu { array, .. } => (array.shape().clone(), array.settled_elem()?),
+        Value::Gpu { array, .. } => (array.shape().clone(), array.resolved_elem()?),
         Value::Host(host) => (host.shape.clone(), host.elem),
         _ => return Err(Error::wrong_type(0, "A real matrix")),
     };

@@ -6,9 +6,10 @@ use crate::array::copies::Copies;
 use crate::array::delete::delete;
 use crate::array::extract::extract;
 use crate::array::insert::insert;
-use crate::array::subscript::Written;
+use crate::array::subscript::IndexArg;
 use crate::elem::Elem;
 use crate::error::{Error, Result, require};
+use crate::fallback::Reason;
 use crate::notice;
 use crate::order::classes;
 use crate::runtime::{Attachment, Device};
@@ -28,13 +29,13 @@ pub fn rows() -> Vec<Function> {
     ]
 }
 
-fn written<'a>(indices: &[Value<'a>]) -> Result<SmallVec<[Written<'a>; 3]>> {
+fn written<'a>(indices: &[Value<'a>]) -> Result<SmallVec<[IndexArg<'a>; 3]>> {
     let index = |value: &Value<'a>| match value {
-        Value::Identity(..) => Ok(Written::Colon),
-        &Value::Range { start, step, end } => Written::range(start, step, end),
-        Value::Host(host) => Ok(Written::Host(host.clone())),
-        Value::Gpu { array, .. } => Ok(Written::Gpu(array.clone())),
-        _ => Err(Error::Host),
+        Value::Identity(..) => Ok(IndexArg::Colon),
+        &Value::Range { start, step, end } => IndexArg::range(start, step, end),
+        Value::Host(host) => Ok(IndexArg::Host(host.clone())),
+        Value::Gpu { array, .. } => Ok(IndexArg::Gpu(array.clone())),
+        _ => Err(Error::fallback(Reason::Type)),
     };
     let mut all = SmallVec::new();
     for value in indices {
@@ -68,13 +69,13 @@ fn note_single_element(device: &Device) {
 
 fn regular_extraction(call: &mut Call) -> Result<Outputs> {
     let Some((Value::Host(source), indices)) = call.args.split_last() else {
-        return Err(Error::Host);
+        return Err(Error::fallback(Reason::Type));
     };
     // How Scilab rounds within a range, and whether it lets one end below 1, is its own affair.
     let is_odd = |index: &Value| matches!(*index, Value::Range { start, step, end } if end < 1.0 || [start, step, end].iter().any(|x| x.fract() != 0.0));
-    require(!indices.iter().any(is_odd))?;
+    require(!indices.iter().any(is_odd), Reason::Value)?;
     let part = written(indices).ok().and_then(|indices| Copies::part(source, &indices));
-    Output::Copied(indices.len(), Box::new(part.ok_or(Error::Host)?)).only()
+    Output::Copied(indices.len(), Box::new(part.ok_or(Error::fallback(Reason::Value))?)).only()
 }
 
 /// An extraction that only the core will read.
@@ -90,14 +91,14 @@ fn extraction(call: &mut Call) -> Result<Outputs> {
         return gpu(source);
     }
     let indices = written(&call.args[..last])?;
-    indices.iter().filter_map(Written::gpu_mask).try_for_each(classes::look_up)?;
+    indices.iter().filter_map(IndexArg::gpu_mask).try_for_each(classes::look_up)?;
     let part = extract(&source, &indices)?;
     if part.len() != 1 {
         return Output::collapsed(part).only();
     }
     note_single_element(source.device());
-    // Narrowing on the host spares a kernel.
-    let value = part.unnarrowed().scalar()?;
+    // Demoting on the host spares a kernel.
+    let value = part.undemoted().scalar()?;
     let elem = if value.parts().1 == 0.0 { part.elem().real() } else { Elem::C64 };
     Output::Scalar(value, elem.on_host()).only()
 }

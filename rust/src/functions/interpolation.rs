@@ -7,27 +7,20 @@ use crate::array::elementwise::with_number;
 use crate::array::reduce::holds;
 use crate::elem::Elem;
 use crate::error::{Error, Result, require};
-use crate::graph::{Array, Layout, WeakArray};
+use crate::fallback::Reason;
 use crate::ops::functions::{COMPLEX, IMAG, REAL};
 use crate::ops::operators::{ADD, EQUAL};
 use crate::ops::reductions::ALL;
 use crate::ops::{Op, Yields};
-use crate::runtime::Attachment;
+use crate::run::{Array, Layout};
 use crate::shape::Shape;
 use crate::signal::interpolate::{MAX_RANK, Outside, Query};
 use crate::signal::spline::{Spline, patches, slopes};
-use std::cell::RefCell;
 use std::slice::from_ref;
 
 static RISES: Op =
     Op { yields: Yields::Boolean, real: "$0 < $1 && isfinite($1 - $0)", ..Op::BINARY };
 static IS_FINITE: Op = Op { yields: Yields::Boolean, real: "isfinite($0) != 0", ..Op::UNARY };
-
-/// The latest grids on the device that were found to rise. A loop need not wait for that again.
-#[derive(Default)]
-struct Rising(RefCell<Vec<WeakArray>>);
-
-impl Attachment for Rising {}
 
 pub fn rows() -> Vec<Function> {
     let finite = "values that include NaN or Inf";
@@ -65,7 +58,8 @@ fn floats(call: &mut Call, k: usize) -> Result<Array> {
         return super::floats::floats(call, k);
     }
     let array = call.array_in(k, false)?;
-    require(array.len() > 0 && array.elem().is_float()).map(|()| array.cast(Elem::F64))
+    require(array.len() > 0 && array.elem().is_float(), Reason::TypeOrSize)
+        .map(|()| array.cast(Elem::F64))
 }
 
 fn reals(call: &mut Call, k: usize) -> Result<Array> {
@@ -73,7 +67,7 @@ fn reals(call: &mut Call, k: usize) -> Result<Array> {
 }
 
 fn require_all(op: &'static Op, operands: &[&Array]) -> Result<()> {
-    require(holds(&ALL, &Array::map(op, operands)?)?)
+    require(holds(&ALL, &Array::map(op, operands)?)?, Reason::Value)
 }
 
 /// `count` elements, `step` apart.
@@ -88,12 +82,12 @@ fn require_periodic(values: &Array, knots: usize) -> Result<()> {
 }
 
 fn matrix(call: &mut Call, k: usize) -> Result<Array> {
-    require(call.shape(k).is_some_and(|shape| shape.rank() == 2))?;
+    require(call.shape(k).is_some_and(|shape| shape.rank() == 2), Reason::Hypermatrix)?;
     reals(call, k)
 }
 
 fn grid(call: &mut Call, k: usize) -> Result<Array> {
-    require(call.shape(k).is_some_and(|shape| shape.is_vector() && shape.len() > 1))?;
+    require(call.shape(k).is_some_and(|shape| shape.is_vector() && shape.len() > 1), Reason::Size)?;
     matrix(call, k)
 }
 
@@ -106,16 +100,13 @@ fn rising_grid(call: &mut Call, k: usize) -> Result<Array> {
     let knots = grid(call, k)?;
     // A regular grid is checked where it is, which saves waiting for the device.
     if matches!(call.args[k], Value::Host(_)) && knots.elem().is_double() {
-        require(call.numbers(k)?.is_sorted_by(|a, b| a < b && (b - a).is_finite()))?;
+        require(call.numbers(k)?.is_sorted_by(|a, b| a < b && (b - a).is_finite()), Reason::Value)?;
         return Ok(knots);
     }
-    let checked = knots.device().attachment::<Rising>();
-    if !checked.0.borrow().iter().any(|known| known.is(&knots)) {
+    if !knots.facts().is_rising.get() {
         knots.buffer()?;
         require_rising(&knots)?;
-        let mut grids = checked.0.borrow_mut();
-        grids.truncate(MAX_RANK - 1);
-        grids.insert(0, knots.downgrade());
+        knots.facts().is_rising.set(true);
     }
     Ok(knots)
 }
@@ -129,7 +120,7 @@ fn outside(call: &Call, k: usize) -> Result<Outside> {
         Some("natural") => Ok(Outside::Extend),
         Some("periodic") => Ok(Outside::Wrap),
         Some("linear") if call.function.name == "interp" => Ok(Outside::Tangent),
-        _ => Err(Error::Host),
+        _ => Err(Error::fallback(Reason::Form)),
     }
 }
 
@@ -143,13 +134,13 @@ fn spline_kind(call: &Call, k: usize) -> Result<Spline> {
         Some("fast") => Ok(Spline::Fast),
         Some("fast_periodic") => Ok(Spline::FastPeriodic),
         Some("monotone") => Ok(Spline::Monotone),
-        _ => Err(Error::Host),
+        _ => Err(Error::fallback(Reason::Form)),
     }
 }
 
 /// The points are the first arguments, one for each grid.
 fn points(call: &mut Call, rank: usize) -> Result<Vec<Array>> {
-    require((1..rank).all(|k| call.shape(k) == call.shape(0)))?;
+    require((1..rank).all(|k| call.shape(k) == call.shape(0)), Reason::Size)?;
     (0..rank).map(|k| matrix(call, k)).collect()
 }
 
@@ -158,7 +149,7 @@ fn query<'a>(points: &'a [Array], grids: &'a [Array], outside: Outside) -> Query
 }
 
 fn interp(call: &mut Call) -> Result<Outputs> {
-    require((2..4).all(|k| call.shape(k) == call.shape(1)))?;
+    require((2..4).all(|k| call.shape(k) == call.shape(1)), Reason::Size)?;
     let (outside, points, grids) = (outside(call, 4)?, points(call, 1)?, [grid(call, 1)?]);
     let (values, slopes) = (reals(call, 2)?, reals(call, 3)?);
     let results = query(&points, &grids, outside).cubic(&values, &slopes, call.outputs)?;
@@ -169,7 +160,7 @@ fn interp(call: &mut Call) -> Result<Outputs> {
 fn interpln(call: &mut Call) -> Result<Outputs> {
     let (table, points) = (matrix(call, 0)?, matrix(call, 1)?);
     let points = [points.reshape(Shape::row(points.len())?)];
-    require(table.shape().rows() == 2 && table.len() > 2)?;
+    require(table.shape().rows() == 2 && table.len() > 2, Reason::Size)?;
     let row = |start| every(&table, start, 2, table.len() / 2);
     let grids = [row(0)?];
     require_rising(&grids[0])?;
@@ -179,20 +170,20 @@ fn interpln(call: &mut Call) -> Result<Outputs> {
 fn interp2d(call: &mut Call) -> Result<Outputs> {
     let (outside, points) = (outside(call, 5)?, points(call, 2)?);
     let (grids, patches) = ([grid(call, 2)?, grid(call, 3)?], reals(call, 4)?);
-    require(grids.iter().all(|grid| grid.shape().rows() == 1))?;
+    require(grids.iter().all(|grid| grid.shape().rows() == 1), Reason::Size)?;
     let cells = (grids[0].len() - 1) * (grids[1].len() - 1);
-    require(patches.shape().dims() == [cells.saturating_mul(16), 1])?;
+    require(patches.shape().dims() == [cells.saturating_mul(16), 1], Reason::Size)?;
     let results = query(&points, &grids, outside).bicubic(&patches, call.outputs)?;
     Ok(results.into_iter().map(Output::Gpu).collect())
 }
 
 fn linear_interpn(call: &mut Call) -> Result<Outputs> {
     let rank = (call.args.len() - 1) / 2;
-    require(rank <= MAX_RANK)?;
+    require(rank <= MAX_RANK, Reason::Limit)?;
     let (outside, points) = (outside(call, 2 * rank + 1)?, points(call, rank)?);
     let grids = (rank..2 * rank).map(|k| rising_grid(call, k)).collect::<Result<Vec<_>>>()?;
     let (values, lens) = (reals(call, 2 * rank)?, grids.iter().map(Array::len).collect::<Vec<_>>());
-    require(values.shape().dims() == lens || lens == [values.len()])?;
+    require(values.shape().dims() == lens || lens == [values.len()], Reason::Size)?;
     gpu(query(&points, &grids, outside).multilinear(&values, false)?)
 }
 
@@ -203,10 +194,13 @@ fn finite(values: Array) -> Result<Array> {
 
 fn splin(call: &mut Call) -> Result<Outputs> {
     let kind = spline_kind(call, 2)?;
-    require(call.shape(0) == call.shape(1) && (call.args.len() == 4) == (kind == Spline::Clamped))?;
+    require(
+        call.shape(0) == call.shape(1) && (call.args.len() == 4) == (kind == Spline::Clamped),
+        Reason::Size,
+    )?;
     let (knots, values) = (rising_grid(call, 0)?, finite(reals(call, 1)?)?);
     let ends = (kind == Spline::Clamped).then(|| finite(reals(call, 3)?)).transpose()?;
-    require(ends.as_ref().is_none_or(|ends| ends.len() == 2))?;
+    require(ends.as_ref().is_none_or(|ends| ends.len() == 2), Reason::Size)?;
     if matches!(kind, Spline::Periodic | Spline::FastPeriodic) {
         require_periodic(&values, knots.len())?;
     }
@@ -215,8 +209,11 @@ fn splin(call: &mut Call) -> Result<Outputs> {
 
 fn splin2d(call: &mut Call) -> Result<Outputs> {
     let (kind, x, y) = (spline_kind(call, 3)?, rising_grid(call, 0)?, rising_grid(call, 1)?);
-    require(kind != Spline::Clamped && x.shape().rows() == 1 && y.shape().rows() == 1)?;
-    require(call.shape(2).is_some_and(|shape| shape.dims() == [x.len(), y.len()]))?;
+    require(
+        kind != Spline::Clamped && x.shape().rows() == 1 && y.shape().rows() == 1,
+        Reason::Form,
+    )?;
+    require(call.shape(2).is_some_and(|shape| shape.dims() == [x.len(), y.len()]), Reason::Size)?;
     gpu(patches(&x, &y, &finite(reals(call, 2)?)?, kind)?)
 }
 
@@ -235,7 +232,7 @@ fn method(call: &Call, k: usize) -> Result<(Method, Outside)> {
         Some("linear") => Method::Linear,
         Some("nearest") => Method::Nearest,
         Some("spline") => Method::Spline,
-        _ => return Err(Error::Host),
+        _ => return Err(Error::fallback(Reason::Form)),
     };
     let outside = match (method, word(k + 1).as_deref()) {
         (Method::Spline, _) if k + 1 >= call.args.len() => Outside::Extend,
@@ -247,7 +244,7 @@ fn method(call: &Call, k: usize) -> Result<(Method, Outside)> {
         (_, Some("edgevalue")) => Outside::Clamp,
         (Method::Spline, Some("linear")) => Outside::Tangent,
         (Method::Linear | Method::Spline, Some("periodic")) => Outside::Wrap,
-        _ => return Err(Error::Host),
+        _ => return Err(Error::fallback(Reason::Form)),
     };
     Ok((method, outside))
 }
@@ -255,7 +252,7 @@ fn method(call: &Call, k: usize) -> Result<(Method, Outside)> {
 /// `interp1([x,] y, points [, method [, extrapolation]])`.
 fn interp1(call: &mut Call) -> Result<Outputs> {
     let at = usize::from(call.shape(2).is_some());
-    require(call.args.len() <= at + 4)?;
+    require(call.args.len() <= at + 4, Reason::Form)?;
     let (method, outside) = method(call, at + 2)?;
     let (values, points) = (floats(call, at)?, reals(call, at + 1)?);
     let one_curve = values.shape().is_vector();
@@ -267,7 +264,7 @@ fn interp1(call: &mut Call) -> Result<Outputs> {
         }
         _ => rising_grid(call, 0)?,
     };
-    require(len > 1 && knots.len() == len)?;
+    require(len > 1 && knots.len() == len, Reason::Size)?;
     if outside == Outside::Wrap {
         require_periodic(&values, len)?;
     }
@@ -293,7 +290,7 @@ fn interp1(call: &mut Call) -> Result<Outputs> {
         let values = finite(values)?;
         Ok(query.cubic(&values, &slopes(&knots, &values, 1, kind, None)?, 1)?.remove(0))
     };
-    if !values.settled_elem()?.is_complex() {
+    if !values.resolved_elem()?.is_complex() {
         return gpu(through(values, outside)?);
     }
     let real = through(Array::map(&REAL, &[&values])?, outside)?;

@@ -5,7 +5,8 @@ use super::{Call, Form, Function, MANY, Output, Outputs, Resource, Value};
 use crate::array::host;
 use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result};
-use crate::graph::{Array, LaunchArg, launch};
+use crate::fallback::Fallback;
+use crate::run::{Array, LaunchArg, launch};
 use crate::runtime::{CustomKernel, Device, Grid, Parameter, Passing, Source};
 use crate::shape::{MAX_LEN, Shape};
 use smallvec::SmallVec;
@@ -81,17 +82,22 @@ fn gpu_launch(call: &mut Call) -> Result<Outputs> {
     }
     let grid = grid(call, &value)?;
     let (mut args, mut booleans) = (Vec::with_capacity(count), SmallVec::<[bool; 4]>::new());
-    let mut local_bytes = kernel.local_bytes;
+    let (mut local_bytes, mut matrices) = (kernel.local_bytes, Vec::new());
     for (position, parameter) in (FIRST..).zip(&kernel.parameters) {
-        let mut arg = Binder { call, device, position, parameter }.bind()?;
-        match &mut arg {
-            LaunchArg::Local(bytes) => local_bytes += *bytes,
+        let binder = Binder { call, device, position, parameter };
+        let arg = binder.bind()?;
+        match arg {
+            LaunchArg::Local(bytes) => local_bytes += bytes,
+            LaunchArg::Read => matrices.push(binder.matrix()?),
             // The kernel may store any byte, but a boolean must be 0 or 1.
-            LaunchArg::Written(array) => {
+            LaunchArg::Written => {
+                let array = binder.matrix()?;
                 booleans.push(array.elem() == Elem::Bool);
-                if array.elem() == Elem::Bool {
-                    *array = array.cast(Elem::U8);
-                }
+                matrices.push(if array.elem() == Elem::Bool {
+                    array.cast(Elem::U8)
+                } else {
+                    array
+                });
             }
             _ => {}
         }
@@ -103,7 +109,8 @@ fn gpu_launch(call: &mut Call) -> Result<Outputs> {
             "The kernel needs {local_bytes} bytes of local memory, but the device has {limit}."
         )));
     }
-    let results = launch(device, kernel.clone(), grid, args)?.into_iter().zip(booleans);
+    let results =
+        launch(device, kernel.clone(), grid, args, matrices.into())?.into_iter().zip(booleans);
     let output = |(array, boolean): (Array, _)| {
         Output::Gpu(if boolean { array.cast(Elem::Bool) } else { array })
     };
@@ -117,7 +124,7 @@ fn grid(call: &Call, KernelValue { kernel, device, .. }: &KernelValue) -> Result
         _ => return Err(Error::argument("size", 1, RANGE)),
     };
     let numbers = match call.numbers(1) {
-        Err(Error::Host) => return Err(Error::wrong_type(1, RANGE)),
+        Err(Error::Declined(Fallback::Host(_))) => return Err(Error::wrong_type(1, RANGE)),
         numbers => numbers?,
     };
     if !numbers.iter().all(|&size| is_count(size)) {
@@ -148,8 +155,8 @@ struct Binder<'a> {
 impl Binder<'_> {
     fn bind(&self) -> Result<LaunchArg> {
         match (self.parameter.passing, self.parameter.numbers) {
-            (Passing::Read, _) => self.matrix().map(LaunchArg::Read),
-            (Passing::Written, _) => self.matrix().map(LaunchArg::Written),
+            (Passing::Read, _) => Ok(LaunchArg::Read),
+            (Passing::Written, _) => Ok(LaunchArg::Written),
             (Passing::Value, Some((elem, width))) => self.by_value(elem, width),
             (Passing::Local, _) => self.local(),
             (Passing::Image2d, _) => self.image(2),
@@ -189,7 +196,7 @@ impl Binder<'_> {
             }
             _ => return Err(self.refuse("type", "A matrix")),
         };
-        let given = array.settled_elem()?;
+        let given = array.resolved_elem()?;
         let Some((elem, width)) = numbers.filter(|_| array.len() > 0) else { return Ok(array) };
         let wanted = if width == 2 { elem.complex() } else { elem };
         if given == elem && wanted.is_complex() {

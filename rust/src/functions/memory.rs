@@ -6,8 +6,9 @@ use crate::array::elementwise::binary;
 use crate::dialect;
 use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result};
-use crate::graph::{Array, anticipation, evaluate_all};
+use crate::fallback::{Fallback, Reason};
 use crate::ops::operators::ADD;
+use crate::run::{Array, evaluate_all, forget_reductions};
 use crate::runtime::{cache, return_freed_memory};
 use crate::shape::Shape;
 use crate::{notice, stats};
@@ -54,7 +55,7 @@ pub(super) fn requested_shape(call: &Call, count: usize) -> Result<Shape> {
     let size = |k| match call.number(k) {
         Ok(size) if size.is_nan() => Err(Error::wrong_value(k, "A size")),
         Ok(size) => Ok(size as usize),
-        Err(Error::Host) => Err(Error::wrong_type(k, "A real scalar")),
+        Err(Error::Declined(Fallback::Host(_))) => Err(Error::wrong_type(k, "A real scalar")),
         Err(other) => Err(other),
     };
     Shape::new(&(0..count).map(size).collect::<Result<Vec<_>>>()?)
@@ -67,7 +68,7 @@ fn gpu_array(call: &mut Call) -> Result<Outputs> {
         Value::Host(host) => {
             // A program begins so. Starting afresh, its second run needs the same kernels as its first.
             call.session.sites.forget();
-            anticipation::forget(&*call.device()?);
+            forget_reductions(&*call.device()?);
             host.upload(&call.device()?, precision == Some(Elem::F32))?
         }
         Value::Gpu { array, .. } => array.clone(),
@@ -182,6 +183,7 @@ pub(super) fn fetch_scalar(array: &Array) -> Result<Output> {
 /// Takes the function's name and the number of elements fetched for it.
 fn host_call(call: &mut Call) -> Result<Outputs> {
     stats::HOST_CALLS.add(1);
+    call.session.begin_host_call();
     if call.number(1)? >= LARGE_LEN {
         let name = call.text(0).unwrap_or_default();
         notice::warn_once(format!(
@@ -193,6 +195,6 @@ fn host_call(call: &mut Call) -> Result<Outputs> {
 
 /// Takes the name of a `Habit`, and a 1 or a 0.
 fn configure(call: &mut Call) -> Result<Outputs> {
-    dialect::learn(call.text(0).ok_or(Error::Host)?, call.number(1)? != 0.0);
+    dialect::learn(call.text(0).ok_or(Error::fallback(Reason::Type))?, call.number(1)? != 0.0);
     Ok(Outputs::new())
 }

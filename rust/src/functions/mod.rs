@@ -41,7 +41,7 @@ mod statistics;
 mod transforms;
 
 pub use call::{Call, Form, Output, Outputs, Resource, Value};
-pub use session::Session;
+pub use session::{Outcome, Session};
 
 use crate::error::Result;
 use crate::ops::Op;

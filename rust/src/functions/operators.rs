@@ -9,17 +9,19 @@ use crate::array::integers::{as_term, divide};
 use crate::dialect::Habit;
 use crate::elem::Elem;
 use crate::error::{Error, Result, require};
-use crate::graph::Array;
+use crate::fallback::Reason;
 use crate::ops::Op;
 use crate::ops::functions::CONJ;
 use crate::ops::operators::{
     ADD, AND, EQUAL, GREATER, GREATER_EQUAL, LESS, LESS_EQUAL, NEGATE, NOT_EQUAL, OR, SUBTRACT,
 };
+use crate::run::Array;
 use crate::shape::Shape;
 
 pub fn rows() -> Vec<Function> {
     let on_host = |expression, code| {
-        Function::binary(expression, code, |_| Err(Error::Host)).note("all operands")
+        Function::binary(expression, code, |_| Err(Error::fallback(Reason::NoDeviceVersion)))
+            .note("all operands")
     };
     vec![
         Function::binary("a + b", "a", |call| additive(call, &ADD)),
@@ -64,8 +66,8 @@ fn negation(call: &mut Call) -> Result<Outputs> {
 /// Unlike `./`, `.\` takes booleans only beside real numbers.
 fn divide_into(a: &Array, b: &Array) -> Result<Array> {
     if a.elem() == Elem::Bool || b.elem() == Elem::Bool {
-        let is_complex = a.settled_elem()?.is_complex() || b.settled_elem()?.is_complex();
-        require(!is_complex && a.len().min(b.len()) > 0)?;
+        let is_complex = a.resolved_elem()?.is_complex() || b.resolved_elem()?.is_complex();
+        require(!is_complex && a.len().min(b.len()) > 0, Reason::TypeOrSize)?;
     }
     divide(b, a)
 }
@@ -90,6 +92,7 @@ fn conformed(call: &Call, [a, b]: [Array; 2]) -> Result<[Array; 2]> {
     }
     require(
         (a.elem().is_float() && b.elem().is_float()) || Habit::ExpandsAnyType(operator).holds(),
+        Reason::TypeOrSize,
     )?;
     expand(&a, &b)
 }
@@ -118,12 +121,12 @@ fn additive(call: &mut Call, op: &'static Op) -> Result<Outputs> {
     }
     // Scilab warns of this, and its answer depends on `oldEmptyBehaviour`.
     if (len(call, 0) == Some(0)) != (len(call, 1) == Some(0)) {
-        return Err(Error::Host);
+        return Err(Error::fallback(Reason::Empty));
     }
     let operands = operands_or_identity(call)?;
     // Most versions add `eye()` only to doubles.
     let has_identity = len(call, 0).and(len(call, 1)).is_none();
-    require(!has_identity || operands.iter().all(|each| each.elem().is_float()))?;
+    require(!has_identity || operands.iter().all(|each| each.elem().is_float()), Reason::Type)?;
     let [a, b] = conformed(call, operands)?;
     gpu(binary(op, &as_term(&a, &b)?, &as_term(&b, &a)?)?)
 }
@@ -136,7 +139,7 @@ fn equality(call: &mut Call, op: &'static Op, when_unequal: bool) -> Result<Outp
         return Output::boolean((a != b) == when_unequal).only();
     }
     let operands = operands_or_identity(call)?;
-    require(operands[0].len() > 0)?;
+    require(operands[0].len() > 0, Reason::Empty)?;
     match conformed(call, operands).and_then(|[a, b]| binary(op, &a, &b)) {
         Err(Error::Scilab(_)) => Output::boolean(when_unequal).only(),
         other => gpu(other?),
@@ -153,7 +156,7 @@ fn transposition(call: &mut Call, conjugate: bool) -> Result<Outputs> {
     }
     let array = call.array(0)?;
     if array.shape().rank() > 2 {
-        return Err(Error::Host);
+        return Err(Error::fallback(Reason::Hypermatrix));
     }
     let array = transpose(&array)?;
     gpu(if conjugate && (array.elem().is_complex() || array.may_turn_complex()) {

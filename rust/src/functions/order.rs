@@ -11,12 +11,13 @@ use crate::array::reduce::{Along, as_indices, nonzero};
 use crate::dialect::Habit;
 use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result, require};
-use crate::graph::{Array, Axis, Layout, Pick};
+use crate::fallback::Reason;
 use crate::ops::Op;
 use crate::ops::functions::ABS;
 use crate::ops::operators::{NOT_EQUAL, SUBTRACT};
 use crate::order::scan::{Running, scan};
 use crate::order::sort::{Direction, Sorted, sort, take};
+use crate::run::{Array, Axis, Layout, Pick};
 use crate::shape::Shape;
 use smallvec::smallvec;
 
@@ -68,24 +69,24 @@ fn stretch(array: &Array, along: Along, start: usize, count: usize) -> Result<Ar
 /// Each element but the first, with the one before it.
 pub(super) fn with_previous(op: &'static Op, array: &Array, along: Along) -> Result<Array> {
     let count = along.extents(array.shape())[1].saturating_sub(1);
-    array.settled_elem()?;
+    array.resolved_elem()?;
     binary(
         op,
-        &stretch(array, along, 1, count)?.narrow(),
-        &stretch(array, along, 0, count)?.narrow(),
+        &stretch(array, along, 1, count)?.demote(),
+        &stretch(array, along, 0, count)?.demote(),
     )
 }
 
 fn diff(call: &mut Call) -> Result<Outputs> {
     let mut array = call.array(0)?;
-    require(array.elem() != Elem::Bool || Habit::DiffersBooleans.holds())?;
+    require(array.elem() != Elem::Bool || Habit::DiffersBooleans.holds(), Reason::Type)?;
     (1..call.args.len())
         .filter(|&k| call.text(k).is_none())
         .try_for_each(|k| expect_floats(call, k))?;
     let order = if call.args.len() > 1 { call.sizes(1..2)? } else { smallvec![1] };
     let along = call.along(2, array.shape())?;
     let (&[order @ (1..)], false) = (&order[..], call.text(2) == Some("m")) else {
-        return Err(Error::Host);
+        return Err(Error::fallback(Reason::Form));
     };
     if order >= along.extents(array.shape())[1] || array.len() == 0 {
         return Output::empty().only();
@@ -104,18 +105,18 @@ fn gsort(call: &mut Call) -> Result<Outputs> {
     let array = call.array(0)?;
     let along = match call.text(1) {
         Some("g" | "lr" | "lc") => Along::All,
-        Some("*" | "m") => return Err(Error::Host),
+        Some("*" | "m") => return Err(Error::fallback(Reason::Form)),
         _ => call.along(1, array.shape())?.within(array.shape())?,
     };
     let direction = match (call.args.len(), call.text(2)) {
         (..3, _) | (3, Some("d")) => Direction::Falling,
         (3, Some("i")) => Direction::Rising,
-        _ => return Err(Error::Host),
+        _ => return Err(Error::fallback(Reason::Form)),
     };
     if array.len() == 0 {
         return Ok((0..call.outputs).map(|_| Output::empty()).collect());
     }
-    let Sorted { values, places } = match (call.text(1), array.settled_elem()?.is_complex()) {
+    let Sorted { values, places } = match (call.text(1), array.resolved_elem()?.is_complex()) {
         (Some(lines @ ("lr" | "lc")), _) => {
             sort_whole_lines(&real(array.clone())?, usize::from(lines == "lc"), direction)?
         }
@@ -133,7 +134,7 @@ fn sort_whole_lines(matrix: &Array, axis: usize, direction: Direction) -> Result
     let shape = matrix.shape();
     let (len, letters) = (shape.dim(axis), shape.dim(1 - axis));
     if shape.rank() > 2 || letters > MAX_LETTERS || len == 1 {
-        return Err(Error::Host);
+        return Err(Error::fallback(Reason::Size));
     }
     let letter = |k| stretch(matrix, Along::Axis(1 - axis), k, 1);
     let ranked = |keys: &Array| {
@@ -145,7 +146,7 @@ fn sort_whole_lines(matrix: &Array, axis: usize, direction: Direction) -> Result
         order.buffer()?;
     }
     let mut axes = [Axis::new(shape.rows(), 1), Axis::new(shape.columns(), shape.rows() as i64)];
-    axes[axis].pick = Pick::Listed { list: order.clone(), bound: len };
+    axes[axis].pick = Pick::Gathered { list: order.clone(), bound: len };
     Ok(Sorted { values: matrix.view(shape.clone(), Layout::new(0, axes))?, places: Some(order) })
 }
 
@@ -174,7 +175,7 @@ fn median(call: &mut Call) -> Result<Outputs> {
     }
     let array = Some(real(filled_operand(call)?)?)
         .filter(|array| array.elem() != Elem::Bool)
-        .ok_or(Error::Host)?;
+        .ok_or(Error::fallback(Reason::Value))?;
     let along = call.along(1, array.shape())?;
     let len = along.extents(array.shape())[1];
     let sorted = sort(&array, along, Direction::Rising, false)?.values;
@@ -193,10 +194,13 @@ fn unique(call: &mut Call) -> Result<Outputs> {
         return Ok((0..call.outputs).map(|_| Output::empty()).collect());
     } else if call.args.len() > 1 {
         // Scilab's macro takes its options as regular values only.
-        require(!call.args[1..].iter().any(|option| matches!(option, Value::Gpu { .. })))?;
+        require(
+            !call.args[1..].iter().any(|option| matches!(option, Value::Gpu { .. })),
+            Reason::Form,
+        )?;
         return super::composed::unchanged(call, false);
     } else if call.shape(0).is_some_and(|shape| shape.len() == 1) {
-        return Err(Error::Host);
+        return Err(Error::fallback(Reason::Size));
     }
     let array = real(filled_operand(call)?)?;
     let Sorted { values, places } = sort(&array, Along::All, Direction::Rising, call.outputs > 1)?;

@@ -8,6 +8,7 @@ use crate::array::elementwise;
 use crate::dialect::Habit;
 use crate::elem::Elem;
 use crate::error::{Error, Result};
+use crate::fallback::Reason;
 use crate::linalg::product::{power, product};
 use crate::linalg::solvers::inverse;
 
@@ -34,28 +35,32 @@ fn multiplication(call: &mut Call) -> Result<Outputs> {
 
 fn matrix_power(call: &mut Call) -> Result<Outputs> {
     let (Some(base), Some(exponent)) = (call.shape(0), call.shape(1)) else {
-        return Err(Error::Host);
+        return Err(Error::fallback(Reason::Type));
     };
     if base.len() == 1 && exponent.len() == 1 {
         return apply(call, elementwise::power);
     } else if base.rank().max(exponent.rank()) > 2 || base.len().min(exponent.len()) != 1 {
-        return Err(Error::Host);
+        return Err(Error::fallback(Reason::Size));
     } else if base.is_vector() && exponent.is_vector() {
         if base.len() > 1 && !Habit::RaisesVectors.holds() {
-            return Err(Error::Host);
+            return Err(Error::fallback(Reason::Size));
         }
         let (base, exponent) = (call.array(0)?, call.array(1)?);
         let floats = base.elem().is_float() && exponent.elem().is_float();
-        return if floats { gpu(elementwise::power(&base, &exponent)?) } else { Err(Error::Host) };
+        return if floats {
+            gpu(elementwise::power(&base, &exponent)?)
+        } else {
+            Err(Error::fallback(Reason::Type))
+        };
     } else if base.rows() != base.columns() {
-        return Err(Error::Host);
+        return Err(Error::fallback(Reason::Size));
     }
     let (n, base) = (call.number(1)?, call.array(0)?);
     let most = if base.elem().is_int() { MAX_INTEGER_STEPS } else { i32::MAX.into() };
     // Scilab's overloads for integers have rules of their own for an exponent below 1.
     let least = if base.elem().is_int() || call.array(1)?.elem().is_int() { 1.0 } else { -most };
     if n.fract() != 0.0 || !(least..=most).contains(&n) {
-        return Err(Error::Host);
+        return Err(Error::fallback(Reason::Value));
     }
     let base = if base.elem() == Elem::Bool { base.cast(precision_of(&base)) } else { base };
     let raised = power(&base, n.abs() as u32)?;

@@ -9,12 +9,9 @@ pub fn rows() -> Vec<Function> {
         Function::own("gpuProfile", 0..=1, gpu_profile),
         // Takes a function's name and the seconds that it ran on the host.
         Function::hook("host time", 2..=2, |call| {
-            profile::record(
-                "host call",
-                call.text(0).unwrap_or_default().into(),
-                0,
-                call.number(1)?,
-            );
+            let (reason, seconds) = (call.session.end_host_call(), call.number(1)?);
+            let name = call.text(0).unwrap_or_default().into();
+            profile::because(reason.words(), || profile::record("host call", name, 0, seconds));
             Ok(Outputs::new())
         }),
     ]

@@ -6,10 +6,11 @@ use crate::array::elementwise::truth;
 use crate::array::reduce::holds;
 use crate::elem::Elem;
 use crate::error::{Error, Result};
-use crate::graph::{Array, Layout};
+use crate::fallback::{Fallback, Reason};
 use crate::linalg::sparse::Sparse;
 use crate::ops::operators::EQUAL;
 use crate::ops::reductions::ALL;
+use crate::run::{Array, Layout};
 use crate::shape::Shape;
 use smallvec::smallvec;
 
@@ -67,7 +68,7 @@ pub fn rows() -> Vec<Function> {
         query("isempty", |call| {
             let sparse = call.resource::<Sparse>(0).map(|sparse| sparse.dims().contains(&0));
             let empty = sparse.or(call.shape(0).map(|shape| shape.len() == 0));
-            Output::boolean(empty.ok_or(Error::Host)?).only()
+            Output::boolean(empty.ok_or(Error::fallback(Reason::Type))?).only()
         }),
         query("type", type_code),
         Function::replaces("isequal", 2..=MANY, is_equal),
@@ -84,10 +85,12 @@ pub fn rows() -> Vec<Function> {
         Function::hook("display", 1..=1, describe).outputs(2),
     ];
     rows.extend(named(Role::Query, SIZE_ONLY, size_only));
-    rows.extend(named(Role::Transparent, TRANSPARENT, |_| Err(Error::Unchanged)));
+    rows.extend(named(Role::Transparent, TRANSPARENT, |_| {
+        Err(Error::Declined(Fallback::Unchanged))
+    }));
     rows.extend(named(Role::Query, STORES_AT, |call| match call.args[0] {
-        Value::Gpu { .. } => Err(Error::Host),
-        _ => Err(Error::Unchanged),
+        Value::Gpu { .. } => Err(Error::fallback(Reason::NoDeviceVersion)),
+        _ => Err(Error::Declined(Fallback::Unchanged)),
     }));
     rows
 }
@@ -95,7 +98,7 @@ pub fn rows() -> Vec<Function> {
 /// A dimension that is given as a GPU value has to be fetched.
 pub(super) fn size_only(call: &mut Call) -> Result<Outputs> {
     let fetches = call.args.iter().skip(1).any(|value| matches!(value, Value::Gpu { .. }));
-    Err(if fetches { Error::Host } else { Error::Unchanged })
+    Err(if fetches { Error::fallback(Reason::Form) } else { Error::Declined(Fallback::Unchanged) })
 }
 
 /// The code of the regular matrix, so that a program's own argument checks pass.
@@ -105,14 +108,15 @@ fn type_code(call: &mut Call) -> Result<Outputs> {
         Value::Gpu { array, .. } if array.elem() == Elem::Bool => Output::number(4.0).only(),
         Value::Gpu { .. } => Output::number(8.0).only(),
         _ if sparse::is_sparse(call, 0) => Output::number(sparse::TYPE_CODE).only(),
-        _ => Err(Error::Unchanged),
+        _ => Err(Error::Declined(Fallback::Unchanged)),
     }
 }
 
 /// A single equals a double when it widens to it, as it would once fetched.
 fn is_equal(call: &mut Call) -> Result<Outputs> {
-    let shapes: Vec<_> =
-        (0..call.args.len()).map(|k| call.shape(k).ok_or(Error::Host)).collect::<Result<_>>()?;
+    let shapes: Vec<_> = (0..call.args.len())
+        .map(|k| call.shape(k).ok_or(Error::fallback(Reason::Type)))
+        .collect::<Result<_>>()?;
     if shapes.iter().any(|shape| shape != &shapes[0]) || shapes[0].len() == 0 {
         return Output::boolean(shapes.iter().all(|shape| shape.len() == 0)).only();
     }
@@ -140,7 +144,7 @@ fn describe(call: &mut Call) -> Result<Outputs> {
     }
     let array = call.array(0)?;
     let shape = array.shape();
-    let mut heading = format!("{shape} {} GPU matrix", array.settled_elem()?.name());
+    let mut heading = format!("{shape} {} GPU matrix", array.resolved_elem()?.name());
     if array.len() <= CORNER[0] * CORNER[1] {
         return Ok(smallvec![Output::text(heading), Output::Fetch(array)]);
     }

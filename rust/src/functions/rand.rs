@@ -11,8 +11,9 @@ use crate::array::arrange::{broadcast, coordinate, precision_of};
 use crate::array::concat::concatenate;
 use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result, require};
-use crate::graph::Array;
+use crate::fallback::{Fallback, Reason};
 use crate::ops::{Op, Sign};
+use crate::run::Array;
 use crate::runtime::Device;
 use crate::shape::Shape;
 use parking_lot::Mutex;
@@ -105,9 +106,9 @@ static TRAIL: Mutex<Trail> = Mutex::new(Trail { pair: None, left: Seed(0) });
 pub fn rows() -> Vec<Function> {
     vec![
         Function::replaces("rand", 1..=2, |call| {
-            require(call.shape(0).is_some_and(|shape| shape.len() > 0))?;
-            require(call.args.len() == 1 || call.text(1).and_then(law).is_some())?;
-            Err(Error::InMacro)
+            require(call.shape(0).is_some_and(|shape| shape.len() > 0), Reason::Empty)?;
+            require(call.args.len() == 1 || call.text(1).and_then(law).is_some(), Reason::Form)?;
+            Err(Error::Declined(Fallback::InMacro))
         }),
         Function::own("%gpu_uniform", 2..=2, uniform).outputs(3),
         Function::own("%gpu_normal", 2..=3, normal).outputs(3),

@@ -7,9 +7,10 @@ use super::{Call, Function, MANY, Outputs};
 use crate::array::elementwise::binary;
 use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result};
-use crate::graph::Array;
+use crate::fallback::Fallback;
 use crate::ops::operators::ADD;
 use crate::ops::{Op, Sign, Yields};
+use crate::run::Array;
 use crate::runtime::Device;
 use crate::shape::Shape;
 use parking_lot::Mutex;
@@ -106,7 +107,7 @@ fn seed(call: &Call) -> Result<Outputs> {
     }
     let key = match call.number(1) {
         Ok(seed) if seed.fract() == 0.0 && (0.0..SEED_LIMIT).contains(&seed) => seed as u64,
-        Ok(_) | Err(Error::Host) => {
+        Ok(_) | Err(Error::Declined(Fallback::Host(_))) => {
             return Err(Error::wrong_value(1, "A whole number from 0 to 2^53 - 1"));
         }
         Err(other) => return Err(other),

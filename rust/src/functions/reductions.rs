@@ -6,12 +6,13 @@ use crate::array::integers::{as_term, beside_integers};
 use crate::array::reduce::{Along, as_indices, nonzero, position, reduce};
 use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result};
-use crate::graph::{Array, evaluate_all};
+use crate::fallback::Reason;
 use crate::ops::functions::REAL;
 use crate::ops::operators::{NOT_EQUAL, SELECT};
 use crate::ops::reductions::{ALL, ANY, GREATEST, LEAST, Reduction};
 use crate::order::scan::Running;
 use crate::order::totals::{self, mean};
+use crate::run::{Array, evaluate_all};
 use crate::shape::Shape;
 use smallvec::smallvec;
 
@@ -32,7 +33,7 @@ pub fn rows() -> Vec<Function> {
 
 /// The first argument. Scilab answers for an empty one, which costs no transfer.
 pub(super) fn filled_operand(call: &mut Call) -> Result<Array> {
-    Some(call.array(0)?).filter(|array| array.len() > 0).ok_or(Error::Host)
+    Some(call.array(0)?).filter(|array| array.len() > 0).ok_or(Error::fallback(Reason::Empty))
 }
 
 pub(super) fn is_lone_empty(call: &Call) -> bool {
@@ -53,7 +54,7 @@ pub(super) fn accumulation(call: &mut Call) -> Result<(Array, Along, bool)> {
     let along = match last - usize::from(kind.is_some()) {
         0 => Along::All,
         1 => call.along(1, array.shape())?,
-        _ => return Err(Error::Host),
+        _ => return Err(Error::fallback(Reason::Form)),
     };
     let logical = kind == Some("native") && array.elem() == Elem::Bool;
     if !array.elem().is_int() {
@@ -95,7 +96,9 @@ fn average(call: &mut Call) -> Result<Outputs> {
     let array = call.array(0)?;
     match call.along(1, array.shape())?.within(array.shape())? {
         // Only some versions of Scilab take "*".
-        _ if !array.elem().is_float() || call.text(1) == Some("*") => Err(Error::Host),
+        _ if !array.elem().is_float() || call.text(1) == Some("*") => {
+            Err(Error::fallback(Reason::Form))
+        }
         along if array.len() == 0 => of_nothing(along, Output::number(f64::NAN)),
         along => Output::collapsed(mean(&array, along)?).only(),
     }
@@ -104,7 +107,7 @@ fn average(call: &mut Call) -> Result<Outputs> {
 /// The orientation of a function that knows no "m" and no dimension past the last.
 pub(super) fn orientation(call: &Call, array: &Array) -> Result<Along> {
     match call.text(1) {
-        Some("m") => Err(Error::Host),
+        Some("m") => Err(Error::fallback(Reason::Form)),
         _ => call.along(1, array.shape())?.within(array.shape()),
     }
 }
@@ -112,8 +115,8 @@ pub(super) fn orientation(call: &Call, array: &Array) -> Result<Along> {
 fn truth(call: &mut Call, reduction: &'static Reduction) -> Result<Outputs> {
     let array = call.array(0)?;
     let along = orientation(call, &array)?;
-    if along != Along::All && array.settled_elem()?.is_complex() {
-        return Err(Error::Host);
+    if along != Along::All && array.resolved_elem()?.is_complex() {
+        return Err(Error::fallback(Reason::Complex));
     } else if array.len() == 0 {
         return of_nothing(along, Output::Scalar((reduction.neutral)(Elem::Bool), Elem::Bool));
     }
@@ -130,14 +133,14 @@ fn extreme(call: &mut Call, reduction: &'static Reduction) -> Result<Outputs> {
     {
         let value = reduce(reduction, &Array::map(&REAL, &[&array])?, Along::All)?.scalar()?;
         return if array.elem().is_complex() {
-            Err(Error::Host)
+            Err(Error::fallback(Reason::Complex))
         } else {
             Output::Scalar(value, Elem::F64).only()
         };
     }
-    let elem = array.settled_elem()?;
+    let elem = array.resolved_elem()?;
     if elem == Elem::Bool || elem.is_complex() || call.args.len() > 2 {
-        return Err(Error::Host);
+        return Err(Error::fallback(Reason::Form));
     }
     let along = call.along(1, array.shape())?;
     if array.len() == 0 {
@@ -181,7 +184,7 @@ fn extreme_of_several(call: &mut Call, reduction: &'static Reduction) -> Result<
         // Scilab credits a leading scalar with the wins of the first matrix.
         let miscounted = call.outputs > 1 && best.len() < rival.len();
         if rival.len() == 0 || misfit || mixed_signs || miscounted {
-            return Err(Error::Host);
+            return Err(Error::fallback(Reason::TypeOrSize));
         }
         // Of two zeros Scilab keeps the first, but a matrix's before a scalar.
         let [first, second] =

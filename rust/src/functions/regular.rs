@@ -4,6 +4,7 @@
 use super::{Call, Function, Output, Outputs, Value};
 use crate::elem::Elem;
 use crate::error::{Error, Result, require};
+use crate::fallback::Reason;
 use crate::runtime::in_shares;
 use bytemuck::{cast_slice, cast_slice_mut};
 
@@ -37,13 +38,16 @@ pub fn rows() -> Vec<Function> {
 fn power(call: &mut Call) -> Result<Outputs> {
     let exponent = match &call.args[1] {
         Value::Host(host) if host.elem == Elem::F64 && host.len() == 1 => host.get(0).parts().0,
-        _ => return Err(Error::Host),
+        _ => return Err(Error::fallback(Reason::TypeOrSize)),
     };
-    require(exponent.fract() == 0.0 && (2.0..=f64::from(i32::MAX)).contains(&exponent))?;
+    require(
+        exponent.fract() == 0.0 && (2.0..=f64::from(i32::MAX)).contains(&exponent),
+        Reason::Value,
+    )?;
     mapped(call, Mapping(f64::powf, exponent))
 }
 
 fn mapped(call: &Call, mapping: Mapping) -> Result<Outputs> {
-    require(matches!(&call.args[0], Value::Host(host) if host.elem == Elem::F64))?;
+    require(matches!(&call.args[0], Value::Host(host) if host.elem == Elem::F64), Reason::Type)?;
     Output::Mapped(mapping).only()
 }

@@ -4,6 +4,7 @@ use super::{Call, Function, MANY, Output, Outputs};
 use crate::array::elementwise::truth;
 use crate::array::reduce::{as_indices, coordinates, count_true, nonzero};
 use crate::error::{Error, Result};
+use crate::fallback::Reason;
 use crate::linalg::sparse::Sparse;
 use crate::order::classes;
 use crate::shape::Shape;
@@ -20,11 +21,11 @@ fn find(call: &mut Call) -> Result<Outputs> {
     let most = match if call.args.len() == 2 { call.number(1)?.trunc() } else { -1.0 } {
         -1.0 => array.len(),
         most if (1.0..=f64::from(i32::MAX)).contains(&most) => most as usize,
-        _ => return Err(Error::Host),
+        _ => return Err(Error::fallback(Reason::Value)),
     };
     // Scilab gives no coordinates in a matrix of integers.
     if array.elem().is_int() && call.outputs > 1 {
-        return Err(Error::Host);
+        return Err(Error::fallback(Reason::Type));
     }
     classes::look_up(&array)?;
     let mask = truth(&array)?.recall();
@@ -34,7 +35,7 @@ fn find(call: &mut Call) -> Result<Outputs> {
     }
     let all = mask.positions()?;
     let found = all.run_from(0, Shape::row(count)?)?;
-    found.index_facts.set(all.index_facts.get());
+    found.facts().as_index.set(all.facts().as_index.get());
     if call.outputs == 1 {
         return Output::collapsed(as_indices(&found, array.len())).only();
     }

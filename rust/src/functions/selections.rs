@@ -8,13 +8,11 @@ use super::{Call, Form, Function, Output, Outputs, Resource, Value, singularitie
 use crate::array::elementwise::empty_like;
 use crate::array::extract::linear_shape;
 use crate::array::insert::assign_under;
-use crate::array::subscript::Written;
+use crate::array::subscript::IndexArg;
 use crate::dialect::Settings;
 use crate::elem::{Elem, Scalar};
 use crate::error::Result;
-use crate::graph::Array;
-use crate::ops::Op;
-use crate::ops::operators::{SELECT, UNDER_MASK};
+use crate::run::{Array, Masked};
 use crate::shape::Shape;
 use smallvec::SmallVec;
 use std::any::Any;
@@ -24,19 +22,17 @@ use std::rc::Rc;
 const BY_ELEMENT: &[&str] =
     &["a + b", "a - b", "a .* b", "a ./ b", "a .^ b", "a < b", "a > b", "a <= b", "a >= b", "-a"];
 
-pub struct Selection {
-    /// Of the mask's length, and shaped as the selection would be if it took everything.
-    whole: Array,
-    mask: Array,
-}
+/// A selection is a masked value that has no length yet. Its full matrix is shaped as the selection would
+/// be if it took everything.
+pub struct Selection(Masked);
 
 impl Resource for Selection {
     fn form(&self) -> (Form, Elem) {
-        (Form::Dense, self.whole.elem())
+        (Form::Dense, self.0.full.elem())
     }
 
     fn shape(&self) -> Shape {
-        self.whole.shape().clone()
+        self.0.full.shape().clone()
     }
 
     fn bytes(&self) -> usize {
@@ -53,16 +49,16 @@ impl Resource for Selection {
 }
 
 /// The selection uncounted, unless the index is no such mask or its count is known.
-pub fn select(source: &Array, index: &Written) -> Result<Option<Output>> {
+pub fn select(source: &Array, index: &IndexArg) -> Result<Option<Output>> {
     let suits = |mask: &&Array| mask.len() == source.len() && !mask.is_counted();
     let Some(mask) =
         index.gpu_mask().filter(suits).filter(|_| source.len() > 1 && source.elem().is_float())
     else {
         return Ok(None);
     };
-    let whole =
-        source.whole_under(mask)?.reshape(linear_shape(source.shape(), index, source.len())?);
-    Ok(Some(Output::Resource(Rc::new(Selection { whole, mask: mask.clone() }))))
+    let masked = source.under(mask)?;
+    let full = masked.full.reshape(linear_shape(source.shape(), index, source.len())?);
+    Ok(Some(Output::Resource(Rc::new(Selection(masked.with_full(full))))))
 }
 
 impl Selection {
@@ -74,26 +70,20 @@ impl Selection {
     }
 
     fn counted(&self) -> Result<Array> {
-        let shape = match self.mask.count()? {
-            0 => return Ok(empty_like(&self.whole)),
-            count if self.whole.shape().rows() == 1 => Shape::row(count)?,
+        let shape = match self.0.mask.count()? {
+            0 => return Ok(empty_like(&self.0.full)),
+            count if self.0.full.shape().rows() == 1 => Shape::row(count)?,
             count => Shape::column(count)?,
         };
-        Ok(self.whole.compact(&self.mask, shape))
-    }
-
-    /// With a real number outside the mask.
-    fn padded(&self, select: &'static Op, number: Scalar) -> Result<Array> {
-        let padded =
-            Array::map(select, &[&self.mask, &self.whole, &self.whole.scalar_like(number)])?;
-        Ok(padded.reshape(self.shape()))
+        Ok(Array::from_masked(self.0.clone(), shape))
     }
 
     /// Whether a function works on each element by itself, given only such selections and floats.
     fn is_mapped_by(&self, function: &Function, args: &[Value]) -> bool {
         let is_alike = |value: &Value| match (Self::of(value), value) {
             (Some(other), _) => {
-                other.mask.is_same_mask(&self.mask) && other.whole.shape() == self.whole.shape()
+                other.0.mask.is_same_value(&self.0.mask)
+                    && other.0.full.shape() == self.0.full.shape()
             }
             (None, Value::Host(host)) => host.len() == 1 && host.elem.is_float(),
             _ => false,
@@ -128,33 +118,27 @@ pub fn run(call: &mut Call) -> Result<Outputs> {
             session: call.session,
         })
     };
-    let Selection { whole, mask } = selection;
+    let Masked { full, mask, .. } = &selection.0;
     // An empty selection would be real, whatever was done to it.
-    let is_real = !whole.elem().is_complex();
+    let is_real = !full.elem().is_complex();
     match (function.name, args) {
         ("insertion", [Value::Gpu { array: index, .. }, _, Value::Gpu { array: target, .. }])
-            if index.is_same_mask(mask)
+            if index.is_same_value(mask)
                 && index.len() == target.len()
                 && target.elem().is_float()
                 && (is_real || target.stays_complex()) =>
         {
-            gpu(assign_under(mask, whole, target)?)
+            gpu(assign_under(mask, full, target)?)
         }
-        ("sum", [_]) if is_real => run_on(&|_| selection.padded(&UNDER_MASK, Scalar::ZERO)),
+        ("sum", [_]) if is_real => run_on(&|_| Ok(selection.0.padded(Scalar::ZERO))),
         _ if selection.is_mapped_by(function, args) => {
-            // Elements outside the mask must not make the result complex, or be refused.
-            let takes_any = function.op.is_none() && function.name != "a .^ b";
-            let mut results = run_on(&|each| match takes_any {
-                true => Ok(each.whole.clone()),
-                false => each.padded(&SELECT, Scalar::ONE),
-            })?;
+            let is_partial = function.op.is_some() || function.name == "a .^ b";
+            let mut results = run_on(&|each| Ok(each.0.as_operand(is_partial)))?;
             for result in &mut results {
-                if let Output::Gpu(whole) = result {
-                    whole.keep_within_limits()?;
-                    *result = Output::Resource(Rc::new(Selection {
-                        whole: whole.clone(),
-                        mask: mask.clone(),
-                    }));
+                if let Output::Gpu(full) = result {
+                    full.keep_within_limits()?;
+                    *result =
+                        Output::Resource(Rc::new(Selection(selection.0.with_full(full.clone()))));
                 }
             }
             Ok(results)

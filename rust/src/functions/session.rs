@@ -3,9 +3,10 @@
 use super::handles::Handles;
 use super::{Call, Function, Output, Outputs, Resource, Role, Value, selections};
 use crate::error::{Error, Result};
-use crate::graph::{Array, Held, Pinning, Sites, evaluate_all, settle};
+use crate::fallback::{Fallback, Reason};
 use crate::profile;
-use crate::runtime::{Device, DeviceInfo, Survey};
+use crate::run::{Array, Held, Retention, Sites, evaluate_all, relieve};
+use crate::runtime::{Device, DeviceInfo, Inventory};
 use rustc_hash::FxHasher;
 use std::hash::Hasher;
 use std::rc::Rc;
@@ -17,14 +18,24 @@ enum Entry {
     Resource(Rc<dyn Resource>),
 }
 
+/// This is how a call ended, unless it failed.
+pub enum Outcome {
+    Done(Outputs),
+    Fallback(Fallback),
+}
+
 pub struct Session {
     handles: Handles<Entry>,
     started: Vec<Rc<Device>>,
     current: Option<Rc<Device>>,
     /// The number of the device that `gpuDevice` named. It outlasts a reset.
     chosen: Option<usize>,
-    pinning: Pinning,
+    retention: Retention,
     pub(super) sites: Sites,
+    /// The latest call fell back to the host for this reason.
+    latest_reason: Option<Reason>,
+    /// Each host call that is running has its reason. The innermost comes last.
+    host_calls: Vec<Reason>,
     /// The IDs among the running call's arguments.
     pub(super) arguments: Vec<u64>,
 }
@@ -36,8 +47,10 @@ impl Session {
             started: Vec::new(),
             current: None,
             chosen: None,
-            pinning: Pinning::default(),
+            retention: Retention::default(),
             sites: Sites::default(),
+            latest_reason: None,
+            host_calls: Vec::new(),
             arguments: Vec::new(),
         }
     }
@@ -47,13 +60,13 @@ impl Session {
         match (&self.current, self.chosen) {
             (Some(device), _) => device.check_alive().map(|()| device.clone()),
             (None, Some(number)) => self.choose(&number.to_string()),
-            (None, None) => Ok(self.adopt(Survey::take()?.open_default()?)),
+            (None, None) => Ok(self.adopt(Inventory::take()?.open_default()?)),
         }
     }
 
     /// Makes current the device that a number or part of a name means.
     pub fn choose(&mut self, wanted: &str) -> Result<Rc<Device>> {
-        let survey = Survey::take()?;
+        let survey = Inventory::take()?;
         let info = survey.find(wanted)?;
         let started = self.started.iter().find(|device| device.info.number == info.number);
         let device = started.cloned().map_or_else(|| info.open(), Ok)?;
@@ -76,7 +89,7 @@ impl Session {
     /// Drops everything that Scilab holds, and closes the devices.
     pub fn reset(&mut self) {
         self.handles.clear();
-        self.pinning = Pinning::default();
+        self.retention = Retention::default();
         self.sites.forget();
         self.current = None;
         self.started.drain(..).for_each(|device| device.close());
@@ -149,10 +162,40 @@ impl Session {
         function: &'static Function,
         args: &[Value],
         outputs: usize,
+    ) -> Result<Outcome> {
+        let fallback = match self.run_with_retries(function, args, outputs) {
+            Ok(results) => return Ok(Outcome::Done(results)),
+            Err(Error::Declined(fallback)) if function.role != Role::Own => fallback,
+            // The host's answer to arithmetic on counts, say, is exact where singles would round.
+            Err(Error::NoDoubles(_)) if has_host_version(function) => {
+                Fallback::Host(Reason::NoDoubles)
+            }
+            Err(error) => return Err(error),
+        };
+        if let (Fallback::Host(reason), true) = (fallback, has_host_version(function)) {
+            self.latest_reason = Some(reason);
+        }
+        Ok(Outcome::Fallback(fallback))
+    }
+
+    /// Notes that the gateway runs a call on the host. A function with no row has never reached the core.
+    pub(super) fn begin_host_call(&mut self) {
+        self.host_calls.push(self.latest_reason.take().unwrap_or(Reason::NoDeviceVersion));
+    }
+
+    pub(super) fn end_host_call(&mut self) -> Reason {
+        self.host_calls.pop().unwrap_or(Reason::NoDeviceVersion)
+    }
+
+    fn run_with_retries(
+        &mut self,
+        function: &'static Function,
+        args: &[Value],
+        outputs: usize,
     ) -> Result<Outputs> {
         check_counts(function, args.len(), outputs)?;
         // These two tell or change how much memory is held.
-        self.pinning.review(["gpuStats", "gpuTrim"].contains(&function.name));
+        self.retention.review(["gpuStats", "gpuTrim"].contains(&function.name));
         let site = note_reads(function, args);
         let attempt = |session: &mut Self| {
             profile::because(function.name, || session.attempt(function, args, outputs, site))
@@ -164,11 +207,7 @@ impl Session {
         if let Err(error) = outcome {
             outcome = self.recover(error, attempt);
         }
-        match outcome {
-            // Arithmetic on counts, say. The host's answer is exact, where singles would round.
-            Err(Error::NoDoubles(_)) if has_host_version(function) => Err(Error::Host),
-            other => other,
-        }
+        outcome
     }
 
     /// Makes room and tries a call again, if it was memory that it lacked.
@@ -180,14 +219,14 @@ impl Session {
     ) -> Result<Outputs> {
         let mut outcome = Err(error);
         if let Err(Error::Crowded) = outcome {
-            self.settle();
+            self.relieve();
             outcome = attempt(self);
         }
         // A driver may report a shortage late, and then emptying the caches may be all that it takes.
         let mut is_first = true;
         while let Err(Error::OutOfMemory { .. } | Error::ProcessLimit { .. }) = outcome {
             self.trim()?;
-            if !(self.settle() | std::mem::take(&mut is_first)) {
+            if !(self.relieve() | std::mem::take(&mut is_first)) {
                 break;
             }
             self.trim()?;
@@ -200,8 +239,8 @@ impl Session {
         self.started.iter().for_each(|device| device.keep_promises(are_kept));
     }
 
-    fn settle(&self) -> bool {
-        settle(&self.matrices().cloned().collect::<Vec<_>>())
+    fn relieve(&self) -> bool {
+        relieve(&self.matrices().cloned().collect::<Vec<_>>())
     }
 
     /// Empties the caches of all devices.
@@ -266,7 +305,7 @@ impl Session {
                 array.end_promise();
             }
             array.note_release();
-            self.pinning.note_release(&array);
+            self.retention.note_release(&array);
         }
     }
 }
@@ -305,6 +344,6 @@ fn check_counts(function: &Function, inputs: usize, outputs: usize) -> Result<()
         Role::Own if least == most => Err(Error::InputCount(least.to_string())),
         Role::Own if most == super::MANY => Err(Error::InputCount(format!("at least {least}"))),
         Role::Own => Err(Error::InputCount(format!("{least} to {most}"))),
-        _ => Err(Error::Host),
+        _ => Err(Error::fallback(Reason::Form)),
     }
 }

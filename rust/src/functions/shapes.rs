@@ -11,9 +11,10 @@ use crate::array::elementwise::binary;
 use crate::array::integers::through_doubles;
 use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result, require};
-use crate::graph::Array;
+use crate::fallback::Reason;
 use crate::ops::Op;
 use crate::ops::operators::{GREATER_EQUAL, LESS_EQUAL, MULTIPLY};
+use crate::run::Array;
 use crate::shape::{Dims, Shape};
 
 pub fn rows() -> Vec<Function> {
@@ -27,7 +28,8 @@ pub fn rows() -> Vec<Function> {
             repeat(&tile, &call.sizes(3..call.args.len())?)
         }),
         Function::hook("regular repetition", 3..=3, |call| {
-            let (tile, copies) = (call.shape(0).ok_or(Error::Host)?, call.sizes(1..3)?);
+            let (tile, copies) =
+                (call.shape(0).ok_or(Error::fallback(Reason::Type))?, call.sizes(1..3)?);
             let tiling = Copies::tiling([tile.rows(), tile.columns()], [copies[0], copies[1]])?;
             Output::Copied(0, Box::new(tiling)).only()
         }),
@@ -59,7 +61,7 @@ pub fn rows() -> Vec<Function> {
 fn subject(call: &Call) -> Result<Array> {
     match &call.args[0] {
         Value::Gpu { array, .. } if array.len() > 0 => Ok(array.clone()),
-        _ => Err(Error::Host),
+        _ => Err(Error::fallback(Reason::TypeOrSize)),
     }
 }
 
@@ -67,19 +69,25 @@ fn subject(call: &Call) -> Result<Array> {
 pub(super) fn count(call: &Call, k: usize) -> Result<usize> {
     match call.sizes(k..k + 1)?[..] {
         [count] if count > 0 => Ok(count),
-        _ => Err(Error::Host),
+        _ => Err(Error::fallback(Reason::Value)),
     }
 }
 
 /// An argument of whole numbers, each small enough to add and negate freely.
 fn whole_numbers(call: &Call, k: usize) -> Result<Vec<i64>> {
     let whole = |x: f64| (x.fract() == 0.0 && x.abs() < 1e15).then_some(x as i64);
-    call.numbers(k)?.into_iter().map(whole).collect::<Option<_>>().ok_or(Error::Host)
+    call.numbers(k)?
+        .into_iter()
+        .map(whole)
+        .collect::<Option<_>>()
+        .ok_or(Error::fallback(Reason::Value))
 }
 
 /// From Scilab's number for one of the array's dimensions.
 fn axis_of(array: &Array, dimension: i64) -> Result<usize> {
-    (0..array.shape().rank()).find(|&axis| axis as i64 + 1 == dimension).ok_or(Error::Host)
+    (0..array.shape().rank())
+        .find(|&axis| axis as i64 + 1 == dimension)
+        .ok_or(Error::fallback(Reason::Value))
 }
 
 fn filled(call: &mut Call, value: Scalar) -> Result<Outputs> {
@@ -98,16 +106,21 @@ fn matrix(call: &mut Call) -> Result<Outputs> {
     let given: f64 = sizes.iter().filter(|&&size| size != -1.0).product();
     let size = |&size: &f64| if size == -1.0 { array.len() as f64 / given } else { size };
     let whole = |size: f64| (size >= 1.0 && size.fract() == 0.0).then_some(size as usize);
-    let dims: Dims = sizes.iter().map(size).map(whole).collect::<Option<_>>().ok_or(Error::Host)?;
+    let dims: Dims = sizes
+        .iter()
+        .map(size)
+        .map(whole)
+        .collect::<Option<_>>()
+        .ok_or(Error::fallback(Reason::Value))?;
     match Shape::new(&dims) {
         Ok(shape) if shape.len() == array.len() && !dims.is_empty() => gpu(array.reshape(shape)),
-        _ => Err(Error::Host),
+        _ => Err(Error::fallback(Reason::Size)),
     }
 }
 
 fn repmat(call: &mut Call) -> Result<Outputs> {
     (1..call.args.len()).try_for_each(|k| expect_floats(call, k))?;
-    require(call.shape(1).is_some_and(Shape::is_vector))?;
+    require(call.shape(1).is_some_and(Shape::is_vector), Reason::Size)?;
     let copies = call.sizes(1..call.args.len())?;
     repeat(&call.array(0)?, &copies)
 }
@@ -117,18 +130,21 @@ fn repmat(call: &mut Call) -> Result<Outputs> {
 fn deferred_operand(call: &mut Call) -> Result<Array> {
     let is_whole = matches!(&call.args[1], Value::Host(flag) if flag.get(0) == Scalar::ONE);
     let single = is_whole && call.has_single();
-    require(matches!(call.args[0], Value::Gpu { .. }) && (single || call.device()?.info.fp64))?;
+    require(
+        matches!(call.args[0], Value::Gpu { .. }) && (single || call.device()?.info.fp64),
+        Reason::Type,
+    )?;
     call.array_in(2, single)
 }
 
 fn repeat(array: &Array, copies: &[usize]) -> Result<Outputs> {
     let tiled = match *copies {
-        [] => return Err(Error::Host),
+        [] => return Err(Error::fallback(Reason::Form)),
         [both] => tile(array, &[both, both])?,
         _ => tile(array, copies)?,
     };
     // Scilab builds these by extraction.
-    gpu(if array.len() == 1 || tiled.shape().rank() > 2 { tiled.narrow() } else { tiled })
+    gpu(if array.len() == 1 || tiled.shape().rank() > 2 { tiled.demote() } else { tiled })
 }
 
 fn identity(call: &mut Call, shape: Shape, elem: Elem) -> Result<Outputs> {
@@ -152,12 +168,12 @@ fn cat(call: &mut Call) -> Result<Outputs> {
     let parts: Vec<_> = (1..call.args.len()).map(|k| call.array(k)).collect::<Result<_>>()?;
     let filled = parts.iter().filter(|part| part.len() > 0);
     let mut types = filled.map(|part| part.elem().on_host().real());
-    let first = types.next().ok_or(Error::Host)?;
+    let first = types.next().ok_or(Error::fallback(Reason::Form))?;
     if types.any(|other| other != first) {
-        return Err(Error::Host);
+        return Err(Error::fallback(Reason::Type));
     }
     match concatenate(&parts, axis) {
-        Err(Error::Scilab(_)) => Err(Error::Host),
+        Err(Error::Scilab(_)) => Err(Error::fallback(Reason::Size)),
         joined => gpu(joined?),
     }
 }
@@ -167,7 +183,7 @@ fn squeeze(call: &mut Call) -> Result<Outputs> {
     let dims: Dims = array.shape().dims().iter().copied().filter(|&dim| dim != 1).collect();
     match dims.len() {
         _ if array.shape().rank() == 2 => gpu(array),
-        1 => gpu(array.reshape(Shape::new(&dims)?).narrow()),
+        1 => gpu(array.reshape(Shape::new(&dims)?).demote()),
         _ => gpu(array.reshape(Shape::new(&dims)?)),
     }
 }
@@ -177,7 +193,7 @@ fn permute(call: &mut Call) -> Result<Outputs> {
     let order: Dims = call.sizes(1..2)?.iter().map(|dimension| dimension.wrapping_sub(1)).collect();
     let axes = 0..order.len().max(array.shape().rank());
     if !axes.into_iter().all(|axis| order.contains(&axis)) {
-        return Err(Error::Host);
+        return Err(Error::fallback(Reason::Value));
     }
     gpu(arrange::permute(&array, &order)?)
 }
@@ -194,13 +210,13 @@ fn resize(call: &mut Call) -> Result<Outputs> {
     let padding = match call.args.len() - next {
         0 => array.scalar_like(Scalar::ZERO),
         2 if call.text(next) == Some("") => call.array(next + 1)?,
-        _ => return Err(Error::Host),
+        _ => return Err(Error::fallback(Reason::Form)),
     };
     let size = |(axis, &size): (usize, &i64)| size.try_into().unwrap_or(array.shape().dim(axis));
     let shape = Shape::new(&sizes.iter().enumerate().map(size).collect::<Dims>())?;
     let same_type = padding.elem().on_host().real() == array.elem().on_host().real();
     if sizes.is_empty() || shape.len() == 0 || padding.len() != 1 || !same_type {
-        return Err(Error::Host);
+        return Err(Error::fallback(Reason::TypeOrSize));
     }
     gpu(arrange::resize(&array, &shape, &padding)?)
 }
@@ -212,7 +228,7 @@ pub(super) fn kronecker(call: &mut Call) -> Result<Outputs> {
         || (call.function.name == "kron" && a.shape().rank().max(b.shape().rank()) > 2)
         || (a.elem().is_int() && b.elem().is_int() && a.elem() != b.elem())
     {
-        return Err(Error::Host);
+        return Err(Error::fallback(Reason::TypeOrSize));
     }
     let [a, b] = arrange::kronecker_factors(&a, &b)?;
     gpu(through_doubles(&a, &b, |a, b| binary(&MULTIPLY, a, b))?)
@@ -223,7 +239,7 @@ fn matrix_and_diagonal(call: &Call) -> Result<(Array, i32)> {
     let array = subject(call)?;
     let diagonal = if call.args.len() > 1 { call.number(1)? } else { 0.0 };
     let usable = array.shape().rank() == 2 && diagonal.abs() < f64::from(i32::MAX);
-    if usable { Ok((array, diagonal as i32)) } else { Err(Error::Host) }
+    if usable { Ok((array, diagonal as i32)) } else { Err(Error::fallback(Reason::TypeOrSize)) }
 }
 
 fn diag(call: &mut Call) -> Result<Outputs> {
@@ -245,9 +261,9 @@ fn flipdim(call: &mut Call) -> Result<Outputs> {
     let axis = axis_of(&array, call.number(1)? as i64)?;
     let block = if call.args.len() > 2 { expect_floats(call, 1).and(count(call, 2))? } else { 1 };
     if array.shape().dim(axis) % block != 0 {
-        return Err(Error::Host);
+        return Err(Error::fallback(Reason::Size));
     }
-    gpu(arrange::flip(&array, axis, block)?.narrow())
+    gpu(arrange::flip(&array, axis, block)?.demote())
 }
 
 fn circshift(call: &mut Call) -> Result<Outputs> {
@@ -255,7 +271,7 @@ fn circshift(call: &mut Call) -> Result<Outputs> {
     let (shape, amounts) = (array.shape(), whole_numbers(call, 1)?);
     let first_long = shape.dims().iter().position(|&dim| dim > 1).unwrap_or(0);
     let dimensions = match amounts.len() {
-        count if count == 0 || count > shape.rank() => return Err(Error::Host),
+        count if count == 0 || count > shape.rank() => return Err(Error::fallback(Reason::Size)),
         _ if call.args.len() > 2 => whole_numbers(call, 2)?,
         1 => vec![first_long as i64 + 1],
         count => (1..=count as i64).collect(),
@@ -266,7 +282,7 @@ fn circshift(call: &mut Call) -> Result<Outputs> {
         let column = array.reshape(Shape::column(array.len())?);
         return gpu(arrange::rotate(&column, &[Some(amount), None])?.reshape(shape.clone()));
     } else if dimensions.len() != amounts.len() {
-        return Err(Error::Host);
+        return Err(Error::fallback(Reason::Size));
     }
     let (mut shifts, mut moves) = (vec![None; shape.rank()], false);
     for (&amount, &dimension) in amounts.iter().zip(&dimensions) {
@@ -275,7 +291,7 @@ fn circshift(call: &mut Call) -> Result<Outputs> {
         moves |= amount % shape.dim(axis) as i64 != 0;
     }
     let shifted = arrange::rotate(&array, &shifts)?;
-    gpu(if moves { shifted.narrow() } else { shifted })
+    gpu(if moves { shifted.demote() } else { shifted })
 }
 
 fn swap_halves(call: &mut Call, direction: i64) -> Result<Outputs> {
@@ -291,5 +307,5 @@ fn swap_halves(call: &mut Call, direction: i64) -> Result<Outputs> {
         only.is_none_or(|only| only == axis).then_some(direction * (len / 2) as i64)
     };
     let shifts: Vec<_> = array.shape().dims().iter().enumerate().map(shift).collect();
-    gpu(arrange::rotate(&array, &shifts)?.narrow())
+    gpu(arrange::rotate(&array, &shifts)?.demote())
 }

@@ -9,6 +9,7 @@ use crate::array::elementwise::unary;
 use crate::dialect::Settings;
 use crate::elem::{Elem, Scalar};
 use crate::error::{Result, require};
+use crate::fallback::Reason;
 use crate::ops::functions::NOT_FINITE;
 use crate::ops::operators::NOT;
 
@@ -60,7 +61,7 @@ fn refuse_zero(call: &mut Call, divisor: usize) -> Result<()> {
     }
     let is_nonzero = if common.is_int() { divisor.cast(common) } else { divisor }.cast(Elem::Bool);
     match is_nonzero.as_constant() {
-        Some(known) => require(known != Scalar::ZERO),
+        Some(known) => require(known != Scalar::ZERO, Reason::Singularity),
         None => refuse_where(&unary(&NOT, &is_nonzero)?),
     }
 }
@@ -70,7 +71,7 @@ fn refuse_not_finite(result: &Output) -> Result<()> {
         Output::Gpu(array) | Output::Fetch(array) if array.elem().is_float() => {
             refuse_where(&unary(&NOT_FINITE, array)?)
         }
-        Output::Scalar(value, _) => require(value.parts().0.is_finite()),
+        Output::Scalar(value, _) => require(value.parts().0.is_finite(), Reason::Singularity),
         _ => Ok(()),
     }
 }

@@ -9,9 +9,10 @@ use crate::array::elementwise::binary;
 use crate::array::integers::{beside_integers, through_doubles};
 use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result, require};
-use crate::graph::Array;
+use crate::fallback::Reason;
 use crate::linalg::solvers;
 use crate::ops::operators::DIVIDE;
+use crate::run::Array;
 use crate::shape::Shape;
 use smallvec::smallvec;
 
@@ -42,14 +43,14 @@ pub fn rows() -> Vec<Function> {
 
 /// An argument that is a matrix of floats, and not empty.
 fn matrix(call: &mut Call, k: usize) -> Result<Array> {
-    require(call.shape(k).is_some_and(|shape| shape.rank() == 2 && shape.len() > 0))?;
+    require(call.shape(k).is_some_and(|shape| shape.rank() == 2 && shape.len() > 0), Reason::Size)?;
     let array = call.array(k)?;
-    require(array.elem().is_float()).map(|()| array)
+    require(array.elem().is_float(), Reason::Type).map(|()| array)
 }
 
 fn square(call: &mut Call) -> Result<Array> {
     let a = matrix(call, 0)?;
-    require(a.shape().dim(0) == a.shape().dim(1)).map(|()| a)
+    require(a.shape().dim(0) == a.shape().dim(1), Reason::Size).map(|()| a)
 }
 
 fn is_scalar(call: &Call, k: usize) -> bool {
@@ -85,7 +86,7 @@ fn right_division(call: &mut Call) -> Result<Outputs> {
 
 fn least_squares(call: &mut Call) -> Result<Outputs> {
     let tolerance = if call.args.len() == 3 { call.number(2)? } else { f64::EPSILON.sqrt() };
-    require(tolerance >= 0.0)?;
+    require(tolerance >= 0.0, Reason::Value)?;
     let a = matrix(call, 0)?;
     let x = solvers::least_squares(&a, &matrix(call, 1)?, tolerance)?;
     let rank = a.shape().dim(0).min(a.shape().dim(1));
@@ -100,7 +101,7 @@ fn determinant(call: &mut Call) -> Result<Outputs> {
         (re, im) =
             if a.elem().is_complex() { (re * x - im * y, re * y + im * x) } else { (re * x, 0.0) };
         if call.outputs == 2 {
-            require(re.hypot(im).is_normal())?;
+            require(re.hypot(im).is_normal(), Reason::IllConditioned)?;
             while re.hypot(im) < 1.0 {
                 (re, im, exponent) = (re * 10.0, im * 10.0, exponent - 1.0);
             }
@@ -114,14 +115,14 @@ fn determinant(call: &mut Call) -> Result<Outputs> {
 }
 
 fn lu(call: &mut Call) -> Result<Outputs> {
-    require(call.outputs >= 2)?;
+    require(call.outputs >= 2, Reason::Form)?;
     Ok(solvers::lu(&matrix(call, 0)?, call.outputs == 3)?.into_iter().map(Output::Gpu).collect())
 }
 
 /// Scilab takes any string for "e".
 fn qr(call: &mut Call) -> Result<Outputs> {
     let economy = call.text(1).is_some();
-    require(economy || call.args.len() == 1)?;
+    require(economy || call.args.len() == 1, Reason::Form)?;
     let factors = solvers::qr(&matrix(call, 0)?, economy)?;
     Ok(factors.into_iter().take(call.outputs).map(Output::Gpu).collect())
 }
@@ -131,7 +132,7 @@ fn covariance(call: &mut Call) -> Result<Outputs> {
     let last = call.args.len() - 1;
     let has_option = last == 2 || (last == 1 && is_scalar(call, 1));
     let option = if has_option { call.number(last)? } else { 0.0 };
-    require(option == 0.0 || option == 1.0)?;
+    require(option == 0.0 || option == 1.0, Reason::Form)?;
     let mut x = matrix(call, 0)?;
     let mut y = (last > usize::from(has_option)).then(|| matrix(call, 1)).transpose()?;
     let is_column = |a: &Array| a.shape().dim(1) == 1;
@@ -139,12 +140,12 @@ fn covariance(call: &mut Call) -> Result<Outputs> {
         x = transpose(&x)?;
     }
     let rows = x.shape().dim(0);
-    require(rows > 1 && y.iter().all(|y| y.shape().dim(0) == rows))?;
+    require(rows > 1 && y.iter().all(|y| y.shape().dim(0) == rows), Reason::Size)?;
     if is_column(&x) && y.iter().all(is_column) {
         x = y.take().map_or(Ok(x.clone()), |y| concatenate(&[x, y], 1))?;
         // Scilab squares a complex vector's mean without conjugating it.
-        if x.settled_elem()?.is_complex() {
-            return Err(Error::Host);
+        if x.resolved_elem()?.is_complex() {
+            return Err(Error::fallback(Reason::Complex));
         }
     }
     Output::collapsed(solvers::covariance(&x, y.as_ref(), rows as f64 - 1.0 + option)?).only()

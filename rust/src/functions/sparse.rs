@@ -9,7 +9,7 @@ use crate::array::lasting::recall;
 use crate::array::reduce::Along;
 use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result, require};
-use crate::graph::Array;
+use crate::fallback::Reason;
 use crate::linalg::sparse::Sparse;
 use crate::linalg::sparse::triplets::{Triplets, whole};
 use crate::ops::operators::ADD;
@@ -17,6 +17,7 @@ use crate::ops::reductions::GREATEST;
 use crate::ops::{Op, Yields};
 use crate::order::scan::Running;
 use crate::order::totals::total;
+use crate::run::Array;
 use crate::shape::{MAX_LEN, Shape};
 use std::rc::Rc;
 
@@ -67,7 +68,7 @@ fn sparse(call: &mut Call) -> Result<Outputs> {
     }
     let values = call.array(k)?;
     if values.len() == 0 || values.shape().rank() > 2 || !values.elem().is_float() {
-        return Err(Error::Host);
+        return Err(Error::fallback(Reason::TypeOrSize));
     }
     let entries = if k == 0 { Triplets::of_dense(&values) } else { given(call, &values)?.summed() };
     output(Sparse::from_ordered(entries?)?)
@@ -83,7 +84,7 @@ fn given(call: &mut Call, values: &Array) -> Result<Triplets> {
     };
     let (indices, len) = (real(call.array_in(0, false)?)?, values.len());
     if indices.shape().dims() != [len, 2] {
-        return Err(Error::Host);
+        return Err(Error::fallback(Reason::Size));
     }
     let column = Shape::column(len)?;
     let place = |first: usize| Array::map(&PLACE, &[&indices.run_from(first, column.clone())?]);
@@ -95,22 +96,24 @@ fn given(call: &mut Call, values: &Array) -> Result<Triplets> {
         None => needed,
         Some(_) => expect_floats(call, 2).and_then(|()| call.sizes(2..3))?[..]
             .try_into()
-            .map_err(|_| Error::Host)?,
+            .map_err(|_| Error::fallback(Reason::Value))?,
     };
     if (0..2).any(|axis| !(needed[axis]..=MAX_LEN).contains(&dims[axis])) {
-        return Err(Error::Host);
+        return Err(Error::fallback(Reason::Size));
     }
     Ok(Triplets { shape: Shape::sparse(dims[0], dims[1]), places, values: values.reshape(column) })
 }
 
 /// The first argument, if it is a sparse GPU matrix of a size other than zero.
 fn sized(call: &Call) -> Result<Rc<Sparse>> {
-    call.resource::<Sparse>(0).filter(|sparse| sparse.shape().len() > 0).ok_or(Error::Host)
+    call.resource::<Sparse>(0)
+        .filter(|sparse| sparse.shape().len() > 0)
+        .ok_or(Error::fallback(Reason::TypeOrSize))
 }
 
 fn filled(call: &Call) -> Result<Rc<Sparse>> {
     let sparse = sized(call)?;
-    require(sparse.entry_count()? > 0).map(|()| sparse)
+    require(sparse.entry_count()? > 0, Reason::Empty).map(|()| sparse)
 }
 
 fn full(call: &mut Call) -> Result<Outputs> {
@@ -137,20 +140,20 @@ pub(super) fn sum(call: &mut Call) -> Result<Outputs> {
     let sparse = filled(call)?;
     let [rows, columns] = sparse.dims();
     match call.along(1, &sparse.shape())? {
-        _ if call.args.len() > 2 => Err(Error::Host),
+        _ if call.args.len() > 2 => Err(Error::fallback(Reason::Form)),
         Along::All => Output::Fetch(total(Running::Sum, &sparse.values()?, Along::All)?).only(),
         Along::Axis(0) => sums_along(0, Shape::sparse(1, columns), sparse.triplets()?),
         Along::Axis(1) => match sparse.row_sums()? {
             Some(sums) => output(sums),
             None => sums_along(1, Shape::sparse(rows, 1), sparse.triplets()?),
         },
-        Along::Axis(_) => Err(Error::Host),
+        Along::Axis(_) => Err(Error::fallback(Reason::Form)),
     }
 }
 
 pub(super) fn diag(call: &mut Call) -> Result<Outputs> {
     let sparse = filled(call)?;
-    require(call.args.len() == 1 && sparse.shape().len() > 1)?;
+    require(call.args.len() == 1 && sparse.shape().len() > 1, Reason::Form)?;
     output(if sparse.dims().contains(&1) { sparse.on_diagonal()? } else { sparse.diagonal()? })
 }
 
@@ -177,7 +180,9 @@ fn operand(call: &mut Call, k: usize, single: bool) -> Result<Sparse> {
 fn own_copy(call: &mut Call, k: usize, single: bool) -> Result<Sparse> {
     match &call.args[k] {
         Value::Sparse(host) => Sparse::upload(host, &call.device()?, single),
-        _ => call.resource::<Sparse>(k).map(Rc::unwrap_or_clone).ok_or(Error::Host),
+        _ => {
+            call.resource::<Sparse>(k).map(Rc::unwrap_or_clone).ok_or(Error::fallback(Reason::Type))
+        }
     }
 }
 
@@ -191,7 +196,8 @@ fn combine(
     call: &mut Call,
     operation: impl FnOnce(Sparse, Sparse) -> Result<Sparse>,
 ) -> Result<Outputs> {
-    let resident = (0..2).find_map(|k| call.resource::<Sparse>(k)).ok_or(Error::Host)?;
+    let resident =
+        (0..2).find_map(|k| call.resource::<Sparse>(k)).ok_or(Error::fallback(Reason::Type))?;
     let mut beside = |k: usize| {
         let (device, single) = (resident.device(), resident.elem().is_single());
         let sparse = match &call.args[k] {
@@ -201,12 +207,13 @@ fn combine(
         if !Rc::ptr_eq(sparse.device(), device) {
             return Err(Error::MixedDevices);
         }
-        require(sparse.shape().len() > 1 && sparse.entry_count()? > 0).map(|()| sparse)
+        require(sparse.shape().len() > 1 && sparse.entry_count()? > 0, Reason::Empty)
+            .map(|()| sparse)
     };
     let result = beside(0).and_then(|a| operation(a, beside(1)?));
     // Listing the terms takes more memory than the result does, and than Scilab needs.
     output(result.map_err(|error| match error {
-        Error::OutOfMemory { .. } | Error::TooLarge { .. } => Error::Host,
+        Error::OutOfMemory { .. } | Error::TooLarge { .. } => Error::fallback(Reason::Limit),
         other => other,
     })?)
 }
@@ -214,8 +221,8 @@ fn combine(
 /// The first operand plus `sign` times the second.
 pub(super) fn addition(call: &mut Call, sign: f64) -> Result<Outputs> {
     combine(call, |a, b| {
-        require(a.dims() == b.dims())?;
-        a.plus(&b.scaled([sign, 1.0]).ok_or(Error::Host)?)
+        require(a.dims() == b.dims(), Reason::Size)?;
+        a.plus(&b.scaled([sign, 1.0]).ok_or(Error::fallback(Reason::Value))?)
     })
 }
 
@@ -224,7 +231,11 @@ pub(super) fn transpose(call: &mut Call, conjugate: bool) -> Result<Outputs> {
 }
 
 pub(super) fn scaled(call: &Call, k: usize, by: [f64; 2]) -> Result<Outputs> {
-    output(call.resource::<Sparse>(k).and_then(|sparse| sparse.scaled(by)).ok_or(Error::Host)?)
+    output(
+        call.resource::<Sparse>(k)
+            .and_then(|sparse| sparse.scaled(by))
+            .ok_or(Error::fallback(Reason::Value))?,
+    )
 }
 
 /// A product whose factor number `k` is sparse. Scilab has rules of its own for a scalar, and
@@ -235,18 +246,18 @@ pub(super) fn multiplication(call: &mut Call, k: usize) -> Result<Outputs> {
         Value::Host(host) => (&host.shape, host.elem),
         _ => {
             return combine(call, |a, b| {
-                require(a.dims()[1] == b.dims()[0]).and_then(|()| a.times_sparse(&b))
+                require(a.dims()[1] == b.dims()[0], Reason::Size).and_then(|()| a.times_sparse(&b))
             });
         }
     };
     if shape.len() == 1 && elem == Elem::F64 {
         return scaled(call, k, [call.number(1 - k)?, 1.0]);
     } else if shape.len() <= 1 || shape.rank() > 2 || !elem.is_float() {
-        return Err(Error::Host);
+        return Err(Error::fallback(Reason::TypeOrSize));
     }
     let sparse = operand(call, k, elem.is_single())?;
     if sparse.shape().len() <= 1 || sparse.entry_count()? == 0 {
-        return Err(Error::Host);
+        return Err(Error::fallback(Reason::Empty));
     }
     let dense = match &call.args[1 - k] {
         Value::Host(host) => host.operand(sparse.device(), sparse.elem().is_single())?,

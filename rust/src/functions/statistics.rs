@@ -11,12 +11,13 @@ use crate::array::reduce::{Along, holds, nonzero, reduce, rounded_like, widened}
 use crate::dialect::Habit;
 use crate::elem::Scalar;
 use crate::error::{Error, Result};
-use crate::graph::{Array, evaluate_all};
+use crate::fallback::{Fallback, Reason};
 use crate::ops::functions::{ABS, EXP, ISNAN, LOG, SQRT};
 use crate::ops::operators::{DIVIDE, EQUAL, SELECT, SQUARED_MAGNITUDE, SUBTRACT};
 use crate::ops::reductions::{ALL, ANY, PEAK, SUM, TROUGH};
 use crate::order::scan::Running;
 use crate::order::totals::{mean, total, wide_sum};
+use crate::run::{Array, evaluate_all};
 
 pub fn rows() -> Vec<Function> {
     const NOTE: &str = "complex and integer matrices, and hypermatrices by dimension";
@@ -36,7 +37,9 @@ pub fn rows() -> Vec<Function> {
 
 /// The first argument, if it holds floats and is not empty.
 fn sample(call: &mut Call) -> Result<Array> {
-    Some(filled_operand(call)?).filter(|array| array.elem().is_float()).ok_or(Error::Host)
+    Some(filled_operand(call)?)
+        .filter(|array| array.elem().is_float())
+        .ok_or(Error::fallback(Reason::Type))
 }
 
 fn norm(call: &mut Call) -> Result<Outputs> {
@@ -46,7 +49,7 @@ fn norm(call: &mut Call) -> Result<Outputs> {
     let array = sample(call)?;
     let vector = array.shape().is_vector();
     let order = match call.text(1) {
-        _ if array.shape().rank() > 2 => return Err(Error::Host),
+        _ if array.shape().rank() > 2 => return Err(Error::fallback(Reason::Hypermatrix)),
         Some("fro" | "f") => return Output::number(norm::euclidean(&array)?).only(),
         Some("inf" | "i") => f64::INFINITY,
         _ if call.args.len() == 1 => 2.0,
@@ -60,13 +63,13 @@ fn norm(call: &mut Call) -> Result<Outputs> {
             if is_large_and_oblong(&array)
                 && norm::greatest_sum(&array, Along::All)?.is_finite() =>
         {
-            Err(Error::InMacro)
+            Err(Error::Declined(Fallback::InMacro))
         }
-        (_, false) => Err(Error::Host),
+        (_, false) => Err(Error::fallback(Reason::Form)),
         (2.0, _) => norm::euclidean(&array),
         (f64::INFINITY, _) => norm::extreme_magnitude(&PEAK, &array),
         (f64::NEG_INFINITY, _) => norm::extreme_magnitude(&TROUGH, &array),
-        _ if order == 0.0 || order.is_nan() => Err(Error::Host),
+        _ if order == 0.0 || order.is_nan() => Err(Error::fallback(Reason::Value)),
         _ => norm::of_order(&array, order),
     };
     Output::number(value?).only()
@@ -79,9 +82,9 @@ fn trace(call: &mut Call) -> Result<Outputs> {
     let array = sample(call)?;
     let side = array.shape().rows();
     if array.shape().dims() != [side, side] {
-        return Err(Error::Host);
+        return Err(Error::fallback(Reason::Size));
     }
-    array.settled_elem()?;
+    array.resolved_elem()?;
     Output::Fetch(total(Running::Sum, &diagonal_of(&array, 0)?, Along::All)?).only()
 }
 
@@ -109,8 +112,8 @@ fn moments(
     } else {
         let given = call.array_in(2, wide.elem().is_single())?;
         let fits = given.len() == 1 || given.shape() == centre.shape();
-        if !fits || !given.elem().is_float() || given.settled_elem()?.is_complex() {
-            return Err(Error::Host);
+        if !fits || !given.elem().is_float() || given.resolved_elem()?.is_complex() {
+            return Err(Error::fallback(Reason::TypeOrSize));
         }
         // NaN asks for the sample's own mean, with the divisor of a known one.
         let unknown = match given.as_constant() {
@@ -137,8 +140,8 @@ fn stdev(call: &mut Call) -> Result<Outputs> {
     let array = sample(call)?;
     let along = orientation(call, &array)?;
     let lone_with_mean = call.args.len() == 3 && along.extents(array.shape())[1] == 1;
-    if array.settled_elem()?.is_complex() || lone_with_mean {
-        return Err(Error::Host);
+    if array.resolved_elem()?.is_complex() || lone_with_mean {
+        return Err(Error::fallback(Reason::Form));
     }
     let [variance, _] = moments(call, &array, along, 1)?;
     Output::collapsed(rounded_like(unary(&SQRT, &variance)?, &array)).only()
@@ -154,10 +157,10 @@ fn variance(call: &mut Call) -> Result<Outputs> {
     let warns = along != Along::All && matches!(call.number(2), Ok(0.0 | 1.0));
     let echoes_mean = call.args.len() == 3 && call.outputs > 1;
     if warns || echoes_mean || (along != Along::All && array.shape().rank() > 2) {
-        return Err(Error::Host);
+        return Err(Error::fallback(Reason::Form));
     }
     let [variance, centre] = moments(call, &array, along, 0)?;
-    let results = [variance, centre.narrow()].into_iter().take(call.outputs);
+    let results = [variance, centre.demote()].into_iter().take(call.outputs);
     Ok(results.map(|result| Output::collapsed(rounded_like(result, &array))).collect())
 }
 
@@ -167,24 +170,24 @@ fn table(call: &mut Call) -> Result<(Array, Along)> {
     let array = sample(call)?;
     match orientation(call, &array)? {
         Along::All if call.args.len() > 1 && !call.function.name.starts_with("nan") => {
-            Err(Error::Host)
+            Err(Error::fallback(Reason::Form))
         }
-        Along::Axis(_) if array.shape().rank() > 2 => Err(Error::Host),
+        Along::Axis(_) if array.shape().rank() > 2 => Err(Error::fallback(Reason::Hypermatrix)),
         along => Ok((array, along)),
     }
 }
 
 fn center(call: &mut Call) -> Result<Outputs> {
     match table(call)? {
-        (array, _) if array.shape().rank() > 2 => Err(Error::Host),
+        (array, _) if array.shape().rank() > 2 => Err(Error::fallback(Reason::Hypermatrix)),
         (array, along) => gpu(deviations(&array, &mean(&array, along)?)?),
     }
 }
 
 fn summarise(call: &mut Call, measure: fn(&Array, Along) -> Result<Array>) -> Result<Outputs> {
     let (array, along) = table(call)?;
-    if array.settled_elem()?.is_complex() {
-        return Err(Error::Host);
+    if array.resolved_elem()?.is_complex() {
+        return Err(Error::fallback(Reason::Complex));
     }
     Output::collapsed(rounded_like(measure(&widened(&array), along)?, &array)).only()
 }
@@ -192,7 +195,7 @@ fn summarise(call: &mut Call, measure: fn(&Array, Along) -> Result<Array>) -> Re
 fn mean_deviation(array: &Array, along: Along) -> Result<Array> {
     // Scilab divides by the size of one page.
     if array.shape().rank() > 2 {
-        return Err(Error::Host);
+        return Err(Error::fallback(Reason::Hypermatrix));
     }
     mean(&unary(&ABS, &deviations(array, &mean(array, along)?)?)?, along)
 }

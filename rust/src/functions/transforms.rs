@@ -4,7 +4,8 @@ use super::call::gpu;
 use super::floats::{decimal, floats, reals};
 use super::{Call, Function, Outputs};
 use crate::error::{Error, Result};
-use crate::graph::Array;
+use crate::fallback::{Fallback, Reason};
+use crate::run::Array;
 use crate::shape::Shape;
 use crate::signal::cosine::cosine_transform;
 use crate::signal::fourier::{Axes, transform};
@@ -30,7 +31,7 @@ fn dct(call: &mut Call, inverse: bool) -> Result<Outputs> {
     let selection = (call.args.len() > 2).then(|| call.sizes(2..3)).transpose()?;
     if sign.abs() != 1.0 || selection.as_ref().is_some_and(|dims| selected(&shape, dims).is_none())
     {
-        return Err(Error::Host);
+        return Err(Error::fallback(Reason::Value));
     }
     let is_selected =
         |axis: usize| selection.as_ref().is_none_or(|dims| dims.contains(&(axis + 1)));
@@ -44,7 +45,7 @@ fn fft(call: &mut Call, inverse: Option<bool>) -> Result<Outputs> {
         None => None,
         Some("symmetric") => Some(true),
         Some("nonsymmetric") => Some(false),
-        Some(_) => return Err(Error::Host),
+        Some(_) => return Err(Error::fallback(Reason::Form)),
     };
     let count = call.args.len() - usize::from(symmetric.is_some());
     let (inverse, first) = match inverse {
@@ -53,7 +54,7 @@ fn fft(call: &mut Call, inverse: Option<bool>) -> Result<Outputs> {
         None => match decimal(call, 1)? {
             1.0 => (true, 2),
             -1.0 => (false, 2),
-            _ => return Err(Error::Host),
+            _ => return Err(Error::fallback(Reason::Value)),
         },
     };
     let array = floats(call, 0)?;
@@ -63,7 +64,7 @@ fn fft(call: &mut Call, inverse: Option<bool>) -> Result<Outputs> {
         2 => spaced(array.len(), &call.sizes(first..first + 1)?, &call.sizes(first + 1..count)?),
         _ => None,
     };
-    match axes.ok_or(Error::Host)? {
+    match axes.ok_or(Error::fallback(Reason::Value))? {
         _ if array.len() == 1 => gpu(array),
         axes if axes.is_none() => unchanged(&array, symmetric),
         axes => gpu(transform(array, &axes, inverse, symmetric)?),
@@ -72,7 +73,7 @@ fn fft(call: &mut Call, inverse: Option<bool>) -> Result<Outputs> {
 
 /// Transforms of one point change nothing but, by the rule of symmetry, the type.
 fn unchanged(array: &Array, symmetric: Option<bool>) -> Result<Outputs> {
-    if symmetric.is_none() { gpu(array.narrow()) } else { Err(Error::Host) }
+    if symmetric.is_none() { gpu(array.demote()) } else { Err(Error::fallback(Reason::Form)) }
 }
 
 /// Some of the dimensions, counted from 1 and rising.
@@ -106,10 +107,10 @@ fn fft2(call: &mut Call) -> Result<Outputs> {
     match (call.args.len(), shape.rank()) {
         (1, 2) => fft(call, Some(false)),
         (1, _) if shape.rows() > 1 && shape.columns() > 1 => {
-            let pages = selected(shape, &[1, 2]).ok_or(Error::Host)?;
+            let pages = selected(shape, &[1, 2]).ok_or(Error::fallback(Reason::Size))?;
             gpu(transform(array, &pages, false, None)?)
         }
-        (3, 2) => Err(Error::Unchanged),
-        _ => Err(Error::Host),
+        (3, 2) => Err(Error::Declined(Fallback::Unchanged)),
+        _ => Err(Error::fallback(Reason::Form)),
     }
 }

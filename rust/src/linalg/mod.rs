@@ -1,7 +1,6 @@
 //! Dense and sparse linear algebra.
 
 pub mod gemm;
-mod matvec;
 pub mod product;
 pub mod solvers;
 pub mod sparse;

@@ -5,7 +5,7 @@
 //! CPUs, each have a kernel in plain OpenCL C.
 
 use super::gemm::{Block, Form, Gemm};
-use super::tiling::{Kernel, Plan};
+use super::tiling::{Kernel, ProductPlan};
 use crate::codegen::fixed::{Define, Fixed, defines};
 use crate::elem::Elem;
 use crate::error::Result;
@@ -22,7 +22,7 @@ const COPY_BYTES: usize = 16;
 /// The chunks that one work-item should add up before a second one is worth having.
 const CHUNKS_PER_LANE: usize = 8;
 
-pub(super) fn multiply(device: &Device, gemm: &Gemm, plan: Plan) -> Result<()> {
+pub(super) fn multiply(device: &Device, gemm: &Gemm, plan: ProductPlan) -> Result<()> {
     let chunks = gemm.k.div_ceil(plan.chunk_len);
     if chunks == 1 {
         return launch(device, gemm, plan);
@@ -48,7 +48,11 @@ pub(super) fn multiply(device: &Device, gemm: &Gemm, plan: Plan) -> Result<()> {
     )
 }
 
-fn launch(device: &Device, gemm: &Gemm, Plan { tile, chunk_len }: Plan) -> Result<()> {
+fn launch(
+    device: &Device,
+    gemm: &Gemm,
+    ProductPlan { tile, chunk_len }: ProductPlan,
+) -> Result<()> {
     let Gemm { elem, a: (a, a_form), b: (b, b_form), .. } = *gemm;
     let factors = [a.offset, a.ld, b.offset, b.ld].map(|word| word as u32);
     let widest = COPY_BYTES / elem.bytes();

@@ -30,7 +30,7 @@ pub(super) enum Kernel {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Plan {
+pub(super) struct ProductPlan {
     pub tile: Tile,
     pub chunk_len: usize,
 }
@@ -97,14 +97,14 @@ impl Tile {
     }
 
     /// Cuts k into as many chunks as make up `groups` work-groups.
-    fn filling(self, gemm: &Gemm, groups: usize) -> Plan {
+    fn filling(self, gemm: &Gemm, groups: usize) -> ProductPlan {
         let chunks = (groups / self.count(gemm)).min(gemm.k / MIN_CHUNK_LEN).max(1);
-        Plan { tile: self, chunk_len: gemm.k.div_ceil(chunks).next_multiple_of(self.k) }
+        ProductPlan { tile: self, chunk_len: gemm.k.div_ceil(chunks).next_multiple_of(self.k) }
     }
 }
 
 /// The plan for a device without tensor instructions.
-pub(super) fn portable(device: &Device, gemm: &Gemm) -> Plan {
+pub(super) fn portable(device: &Device, gemm: &Gemm) -> ProductPlan {
     let (info, bytes) = (&device.info, gemm.elem.bytes());
     let (side, k) = (PACKED_SIDE, PACKED_DEPTH_BYTES / bytes);
     if info.is_cpu && side * (side + 2 * k) * bytes < info.local_bytes {
@@ -131,7 +131,7 @@ pub(super) fn portable(device: &Device, gemm: &Gemm) -> Plan {
 }
 
 /// The plan of least estimated time.
-pub(super) fn tensor(device: &Device, gemm: &Gemm, capability: usize) -> Plan {
+pub(super) fn tensor(device: &Device, gemm: &Gemm, capability: usize) -> ProductPlan {
     let units = device.info.compute_units;
     let candidates = if gemm.elem.is_complex() { COMPLEX } else { REAL };
     let plans = candidates.iter().flat_map(|candidate| {
@@ -147,7 +147,12 @@ pub(super) fn tensor(device: &Device, gemm: &Gemm, capability: usize) -> Plan {
 }
 
 impl Candidate {
-    fn cycles(&self, gemm: &Gemm, Plan { tile, chunk_len }: Plan, units: usize) -> usize {
+    fn cycles(
+        &self,
+        gemm: &Gemm,
+        ProductPlan { tile, chunk_len }: ProductPlan,
+        units: usize,
+    ) -> usize {
         let Tile { m, n, .. } = tile;
         let chunks = gemm.k.div_ceil(chunk_len);
         let per_unit = (tile.count(gemm) * chunks).div_ceil(units);

@@ -1,7 +1,7 @@
 //! Element-wise operations and reductions as rows of data. The code generator, the type rules,
 //! the Scilab overloads and the manual's table all derive from these rows.
 //!
-//! In a row's OpenCL text, `$0`, `$1`, ... are the operands; `codegen::render` lists the other
+//! In a row's OpenCL text, `$0`, `$1`, ... are the operands; `codegen::text` lists the other
 //! placeholders. Helper functions come from the libraries in `codegen/`.
 
 pub mod functions;
@@ -16,7 +16,7 @@ const MAX_OPERANDS: usize = 6;
 pub type Few<T> = arrayvec::ArrayVec<T, MAX_OPERANDS>;
 
 /// What is known of a real value's sign, weakest first. NaN satisfies each.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Sign {
     Any,
     /// Includes -0, whose reciprocal is negative.
@@ -89,6 +89,27 @@ pub struct Op {
     /// In additions. Reading an element from memory costs about 16.
     pub cost: usize,
 }
+
+/// Rows are statics, so each is known by its address.
+macro_rules! known_by_address {
+    ($row:ty) => {
+        impl PartialEq for $row {
+            fn eq(&self, other: &Self) -> bool {
+                std::ptr::eq(self, other)
+            }
+        }
+
+        impl Eq for $row {}
+
+        impl std::hash::Hash for $row {
+            fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+                std::ptr::hash(self, state);
+            }
+        }
+    };
+}
+known_by_address!(Op);
+known_by_address!(reductions::Reduction);
 
 /// How an operation applies to operands of given types.
 pub struct Form {

@@ -124,9 +124,6 @@ pub static SELECT: Op = Op {
     ..Op::UNARY
 };
 
-/// As `SELECT`, where the second operand is wanted only under the mask, as are its guesses.
-pub static UNDER_MASK: Op = Op { ..SELECT };
-
 /// Scilab takes the first of two zeros, and skips a NaN. So one operand's sign says nothing.
 pub static MAX: Op = Op {
     name: "max",

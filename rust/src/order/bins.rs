@@ -3,7 +3,7 @@
 use crate::codegen::fixed::{Fixed, defines};
 use crate::elem::{Elem, Scalar};
 use crate::error::Result;
-use crate::graph::{Array, Layout};
+use crate::run::{Array, Layout};
 use crate::runtime::{Arg, Range};
 use crate::shape::Shape;
 use std::rc::Rc;
@@ -43,9 +43,8 @@ impl Binning<'_> {
         let bins = device.alloc(shape.len() * Elem::U32.bytes())?;
         let counts_shape = Shape::column(bin_count + 1)?;
         let counts = match self.wants_counts {
-            true => {
-                Array::constant(device, counts_shape.clone(), Scalar::ZERO, Elem::U32).buffer()?
-            }
+            true => Array::constant(device, counts_shape.clone(), Scalar::ZERO, Elem::U32)
+                .into_buffer()?,
             false => Rc::new(device.alloc(counts_shape.len() * Elem::U32.bytes())?),
         };
         let defines = defines![MARK = self.marks.elem(), LOCAL_BINS = LOCAL_BINS];

@@ -5,9 +5,9 @@ use super::radix;
 use crate::array::host::numbers;
 use crate::elem::Elem;
 use crate::error::Result;
-use crate::graph::{Array, Spare};
 use crate::ops::operators::EQUAL;
 use crate::ops::{Op, Yields};
+use crate::run::{Array, Spare};
 use crate::runtime::Attachment;
 use crate::shape::Shape;
 use std::cell::{Cell, OnceCell};
@@ -52,7 +52,7 @@ pub fn look_up(mask: &Array) -> Result<()> {
     let expected = if before == 0 && len == labels.len() { asked } else { before };
     if classes.sorted.get().is_none()
         && expected >= SORT_COST
-        && !labels.settled_elem()?.is_complex()
+        && !labels.resolved_elem()?.is_complex()
     {
         let (positions, ends) = radix::sort_bytes(&Array::map(&CLASS, &[&labels.uncast()])?)?;
         let ends = numbers(&ends)?;

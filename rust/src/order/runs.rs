@@ -6,7 +6,7 @@ use crate::array::reduce::Along;
 use crate::codegen::fixed::{Fixed, defines, fitting_group};
 use crate::elem::Elem;
 use crate::error::Result;
-use crate::graph::Array;
+use crate::run::Array;
 use crate::runtime::{Arg, Buffer, Device, Range};
 use crate::shape::Shape;
 

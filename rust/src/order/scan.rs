@@ -5,7 +5,7 @@ use crate::array::reduce::{Along, widened};
 use crate::codegen::fixed::{Fixed, defines, fitting_group};
 use crate::elem::Elem;
 use crate::error::Result;
-use crate::graph::Array;
+use crate::run::Array;
 use crate::runtime::{Arg, Device, Mailbox, Range};
 
 const SOURCE: &[&str] = &[include_str!("total.cl"), include_str!("scan.cl")];
@@ -32,7 +32,7 @@ struct Sizes {
 }
 
 /// How the work is shared out; `scan.cl` says what the sizes mean to each kernel.
-struct Plan {
+struct ScanLayout {
     span: usize,
     chunks: usize,
     chunk_len: usize,
@@ -40,7 +40,7 @@ struct Plan {
     parts: usize,
 }
 
-impl Plan {
+impl ScanLayout {
     fn tiles(device: &Device, [_, len, lines]: [usize; 3], tile: usize) -> Self {
         let share = (len * lines).div_ceil(GROUPS_PER_UNIT * device.info.compute_units);
         let share = share.next_multiple_of(tile);
@@ -99,9 +99,9 @@ fn run(running: Running, array: &Array, along: Along, ends: bool) -> Result<Arra
     let is_serial = if is_product { has_exponent && device.info.is_cpu } else { ends };
     let tiled = inner == 1 && !device.info.is_cpu && !is_serial;
     let plan = if tiled {
-        Plan::tiles(device, extents, group * RUN)
+        ScanLayout::tiles(device, extents, group * RUN)
     } else {
-        Plan::lanes(device, extents, is_serial)
+        ScanLayout::lanes(device, extents, is_serial)
     };
     let is_chunked = plan.chunks > 1;
     // Singles that are summed as doubles cannot overflow.

@@ -5,7 +5,7 @@ use crate::array::reduce::Along;
 use crate::codegen::fixed::{Define, defines};
 use crate::elem::Elem;
 use crate::error::Result;
-use crate::graph::{Array, Axis, IndexFacts, Layout, Pick};
+use crate::run::{Array, Axis, IndexFacts, Layout, Pick};
 use crate::runtime::{Buffer, Device};
 use crate::shape::Shape;
 use std::rc::Rc;
@@ -30,7 +30,7 @@ pub fn sort(array: &Array, along: Along, direction: Direction, indexed: bool) ->
     let restore = |lines: &Array| exchange(lines, [len, inner, outer], array.shape());
     let places = places.as_ref().map(restore).transpose()?;
     if let Some(places) = &places {
-        places.index_facts.set(Some(IndexFacts {
+        places.facts().as_index.set(Some(IndexFacts {
             bound: len,
             tight: true,
             distinct_run: if inner == 1 { len } else { 1 },
@@ -47,7 +47,7 @@ fn exchange(array: &Array, [rows, columns, pages]: [usize; 3], shape: &Shape) ->
 
 /// The elements at these one-based `U32` linear positions.
 pub fn take(array: &Array, positions: &Array) -> Result<Array> {
-    let pick = Pick::Listed { list: positions.clone(), bound: array.len() };
+    let pick = Pick::Gathered { list: positions.clone(), bound: array.len() };
     array.view(
         positions.shape().clone(),
         Layout::new(0, [Axis { len: positions.len(), stride: 1, pick }]),

@@ -5,10 +5,10 @@ use crate::array::elementwise::with_number;
 use crate::array::reduce::{Along, reduce, rounded_like, widened};
 use crate::elem::{Elem, Scalar};
 use crate::error::Result;
-use crate::graph::Array;
 use crate::ops::operators::DIVIDE;
 use crate::ops::reductions::{ANY, PRODUCT, SUM, SUM_WITH_RESERVE, WARY_SUM};
 use crate::ops::{Op, Yields};
+use crate::run::Array;
 
 /// The finite terms that `WARY_SUM` turns away.
 static IS_HUGE: Op = Op {
@@ -63,6 +63,6 @@ pub fn wide_sum(array: &Array, along: Along, others: &[Array]) -> Result<Array> 
 /// elements that its mask leaves out.
 fn order_matters(array: &Array, along: Along) -> bool {
     let [inner, len, _] = along.extents(array.shape());
-    let is_selection = len > 1 && array.as_compact().is_some();
+    let is_selection = len > 1 && array.as_masked().is_some_and(|masked| !masked.is_named);
     array.elem().is_float() && (is_selection || !array.folds_in_order(inner, len))
 }

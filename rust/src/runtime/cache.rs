@@ -18,7 +18,7 @@ const LIMIT_BYTES: u64 = 512 << 20;
 /// The folder is measured at a process's first write, and again after writing this much.
 const MEASURE_EVERY_BYTES: u64 = 16 << 20;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Key([u8; 32]);
 
 impl Key {

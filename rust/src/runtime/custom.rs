@@ -3,6 +3,7 @@
 use super::cl::{Program, Raw, failure};
 use super::signature::{self, Parameter, Passing, Signature};
 use super::{Arg, Attachment, Device, DeviceInfo, Kernel, Range, Source, cache};
+use crate::cache::Cache;
 use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result};
 use crate::{profile, stats};
@@ -18,8 +19,8 @@ use cl3::program::{CL_PROGRAM_KERNEL_NAMES, CL_PROGRAM_NUM_KERNELS, get_program_
 use opencl3::error_codes::{
     CL_INVALID_BUILD_OPTIONS, CL_INVALID_WORK_GROUP_SIZE, CL_OUT_OF_RESOURCES,
 };
-use std::cell::RefCell;
 use std::collections::HashMap;
+use std::rc::Rc;
 
 /// So that a function may ask for its kernel at each call.
 const REMEMBERED_PROGRAMS: usize = 32;
@@ -42,14 +43,12 @@ pub struct Grid {
 }
 
 struct Built {
-    key: cache::Key,
     program: Program,
     signatures: Vec<Signature>,
 }
 
-/// The newest last.
 #[derive(Default)]
-struct Remembered(RefCell<Vec<Built>>);
+struct Remembered(Cache<cache::Key, Rc<Built>, REMEMBERED_PROGRAMS>);
 
 impl Attachment for Remembered {}
 
@@ -107,19 +106,15 @@ impl Device {
     pub fn custom_kernel(&self, source: &Source, name: &str) -> Result<CustomKernel> {
         let key = self.cache_key(&[b"custom", source.options.to_bytes(), source.text.as_bytes()]);
         let remembered = self.attachment::<Remembered>();
-        let mut programs = remembered.0.borrow_mut();
-        let built = match programs.iter().position(|built| built.key == key) {
-            Some(position) => programs.remove(position),
-            None => self.load_custom(key, source).map_or_else(
+        let built = match remembered.0.get(&key) {
+            Some(known) => known,
+            None => Rc::new(self.load_custom(key, source).map_or_else(
                 || profile::timed("compile", || name.into(), 0, || self.build_custom(key, source)),
                 Ok,
-            )?,
+            )?),
         };
-        if programs.len() == REMEMBERED_PROGRAMS {
-            programs.remove(0);
-        }
-        programs.push(built);
-        let Built { program, signatures, .. } = &programs[programs.len() - 1];
+        remembered.0.insert(key, built.clone());
+        let Built { program, signatures } = &*built;
         let Some(signature) = signatures.iter().find(|signature| signature.name == name) else {
             let names: Vec<_> = signatures.iter().map(|each| each.name.as_str()).collect();
             let names = if names.is_empty() { "none".into() } else { names.join(", ") };
@@ -170,7 +165,7 @@ impl Device {
         let (signatures, binary) = signature::read_entry(&entry)?;
         let program = self.program_from_binary(binary, &source.options).ok()?;
         stats::CACHE_HITS.add(1);
-        Some(Built { key, program, signatures })
+        Some(Built { program, signatures })
     }
 
     fn build_custom(&self, key: cache::Key, source: &Source) -> Result<Built> {
@@ -211,7 +206,7 @@ impl Device {
         if !binary.is_empty() {
             cache::store(&key, &signature::write_entry(&signatures, &binary));
         }
-        Ok(Built { key, program, signatures })
+        Ok(Built { program, signatures })
     }
 }
 

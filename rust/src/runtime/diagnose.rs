@@ -1,7 +1,7 @@
 //! Tries each step from the loader to a kernel's result, and says what to do about a failure.
 
 use super::discover::Broken;
-use super::{Arg, Device, DeviceInfo, Kernel, Range, Survey};
+use super::{Arg, Device, DeviceInfo, Inventory, Kernel, Range};
 use crate::error::{Error, Result};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
@@ -47,7 +47,7 @@ impl Diagnosis {
     pub fn run() -> Self {
         let mut diagnosis = Self { loader: cl3::load_library().is_ok(), ..Self::default() };
         diagnosis.check_installation();
-        match Survey::take() {
+        match Inventory::take() {
             Ok(survey) if survey.devices.is_empty() && survey.broken.is_empty() => diagnosis
                 .advise("The drivers offer no device. Check that the card is enabled, and that you may use it (groups video and render; in a container, its GPU option).".into()),
             Ok(survey) => {

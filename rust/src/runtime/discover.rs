@@ -137,12 +137,12 @@ pub struct Broken {
     pub error: Error,
 }
 
-pub struct Survey {
+pub struct Inventory {
     pub devices: Vec<DeviceInfo>,
     pub broken: Vec<Broken>,
 }
 
-impl Survey {
+impl Inventory {
     pub fn take() -> Result<Self> {
         super::ulimit::prepare_for_drivers()?;
         let platforms = get_platforms().map_err(|error| {
@@ -265,7 +265,7 @@ fn by_preference<'a>(
 
 #[cfg(test)]
 pub fn open_best() -> Result<Rc<Device>> {
-    Survey::take()?.open_default()
+    Inventory::take()?.open_default()
 }
 
 #[cfg(test)]
@@ -274,7 +274,7 @@ mod tests {
 
     #[test]
     fn ranks_take_turns_among_the_best_cards() {
-        let model = Survey::take().unwrap().devices.remove(0);
+        let model = Inventory::take().unwrap().devices.remove(0);
         let device = |number, platform: &str, is_cpu, unified_memory, fp64| DeviceInfo {
             number,
             platform: platform.into(),

@@ -32,7 +32,7 @@ pub use custom::{CustomKernel, Grid};
 pub use device::{Attachment, Device};
 #[cfg(test)]
 pub use discover::open_best;
-pub use discover::{DeviceInfo, Survey};
+pub use discover::{DeviceInfo, Inventory};
 pub use image::Image;
 pub use includes::Source;
 pub use kernel::{Arg, Kernel, Range};

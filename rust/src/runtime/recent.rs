@@ -2,9 +2,9 @@
 //! copy costs the driver as much as a launch, and holds up the kernels around it.
 
 use super::{Attachment, Buffer, Device};
+use crate::cache::Cache;
 use crate::error::Result;
-use std::cell::{Cell, RefCell};
-use std::collections::VecDeque;
+use std::cell::Cell;
 use std::rc::Rc;
 
 const MAX_BYTES: usize = 64 << 10;
@@ -12,20 +12,18 @@ const MAX_ENTRIES: usize = 32;
 
 #[derive(Default)]
 struct Recent {
-    /// Contents and their buffers, the latest used first.
-    entries: RefCell<VecDeque<(Vec<u8>, Rc<Buffer>)>>,
+    /// Each buffer is known by its content.
+    entries: Cache<Vec<u8>, Rc<Buffer>, MAX_ENTRIES>,
     is_bypassed: Cell<bool>,
 }
 
 impl Attachment for Recent {
     fn trim(&self) {
-        self.entries.take();
+        self.entries.clear();
     }
 
     fn cached_bytes(&self) -> usize {
-        let entries = self.entries.borrow();
-        let idle = entries.iter().filter(|entry| Rc::strong_count(&entry.1) == 1);
-        idle.map(|entry| entry.1.capacity()).sum()
+        self.entries.sum(|buffer| if Rc::strong_count(buffer) == 1 { buffer.capacity() } else { 0 })
     }
 }
 
@@ -51,15 +49,11 @@ impl Device {
         }
         let mut content = vec![0; bytes];
         fill(0, &mut content);
-        let position = recent.entries.borrow().iter().position(|entry| entry.0 == content);
-        let buffer =
-            match position.and_then(|position| recent.entries.borrow_mut().remove(position)) {
-                Some(entry) => entry.1,
-                None => Rc::new(self.upload(&content)?),
-            };
-        let mut entries = recent.entries.borrow_mut();
-        entries.truncate(MAX_ENTRIES - 1);
-        entries.push_front((content, buffer.clone()));
+        if let Some(known) = recent.entries.get(&content) {
+            return Ok(known);
+        }
+        let buffer = Rc::new(self.upload(&content)?);
+        recent.entries.insert(content, buffer.clone());
         Ok(buffer)
     }
 }

@@ -22,7 +22,7 @@ use std::ptr::{null, null_mut};
 use std::rc::Rc;
 
 const STAGING_BYTES: usize = 32 << 20;
-/// Pinning takes half a millisecond a megabyte, so the ring starts at this size.
+/// Retention takes half a millisecond a megabyte, so the ring starts at this size.
 const SMALL_STAGING_BYTES: usize = 64 << 10;
 const PIECE_BYTES: Range<usize> = 1 << 20..STAGING_BYTES / 8;
 /// Pieces begin on a multiple of this, so none splits an element.

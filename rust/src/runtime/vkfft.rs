@@ -7,6 +7,7 @@
 use super::cl::call;
 use super::{Arg, Buffer, Device, Kernel, Range};
 use crate::error::{Error, Result};
+use crate::fallback::Reason;
 use opencl3::device::{CL_DEVICE_LOCAL_MEM_SIZE, CL_DEVICE_MAX_WORK_GROUP_SIZE};
 use std::ffi::{CStr, c_char, c_int, c_void};
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -96,7 +97,7 @@ impl Plan {
             (Some(error), _) => Err(error),
             (None, 0) => Ok(planner.plan),
             (None, MALLOC_FAILED) => Err(Error::OutOfHostMemory),
-            (None, status) if UNSUPPORTED.contains(&status) => Err(Error::Host),
+            (None, status) if UNSUPPORTED.contains(&status) => Err(Error::fallback(Reason::Limit)),
             (None, _) => Err(Error::Internal(format!("VkFFT gave {status} for {problem:?}"))),
         }
     }

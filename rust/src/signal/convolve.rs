@@ -6,11 +6,11 @@ use crate::array::elementwise::unary;
 use crate::codegen::fixed::{Fixed, defines};
 use crate::elem::Scalar;
 use crate::error::{Error, Result};
-use crate::graph::{Array, Formula, Layout, Piece, Span};
 use crate::ops::functions::ABS;
 use crate::ops::operators::{SQUARED_MAGNITUDE, SUBTRACT};
 use crate::ops::reductions::{SUM, TROUGH};
 use crate::ops::{Op, Yields};
+use crate::run::{Array, Formula, Layout, Piece, Span};
 use crate::runtime::{Arg, Range};
 use crate::shape::{MAX_LEN, Shape};
 

@@ -4,10 +4,11 @@ use super::fourier::{Axes, transform};
 use crate::array::arrange::spread;
 use crate::elem::Scalar;
 use crate::error::{Result, require};
-use crate::graph::{Array, Axis, Layout, Pick};
+use crate::fallback::Reason;
 use crate::ops::functions::REAL;
 use crate::ops::operators::MULTIPLY;
 use crate::ops::{Op, Yields};
+use crate::run::{Array, Axis, Layout, Pick};
 use crate::shape::Shape;
 
 // Each takes a place, from 0, and the length.
@@ -23,7 +24,7 @@ static TURN: Op = Op {
 
 static IS_INFINITE: Op = Op { yields: Yields::Boolean, real: "isinf($0) != 0", ..Op::UNARY };
 
-/// Along each of the axes. `Error::Host` for an infinite value, of which the complex factors here
+/// Along each of the axes. The call falls back for an infinite value, of which the complex factors here
 /// would make NaN.
 pub fn cosine_transform(
     array: Array,
@@ -40,7 +41,7 @@ fn along(array: &Array, axis: usize, inverse: bool, checks: bool) -> Result<Arra
         Array::map(op, &[places, &places.scalar_like(Scalar::Whole(len as i128))])
     };
     let reordered = |op, array: &Array| {
-        let pick = Pick::Listed { list: of_places(op, &places)?, bound: len };
+        let pick = Pick::Gathered { list: of_places(op, &places)?, bound: len };
         let along = Axis { len, stride: inner as i64, pick };
         let axes = [Axis::new(inner, 1), along, Axis::new(outer, (inner * len) as i64)];
         array.view(shape.clone(), Layout::new(0, axes))
@@ -50,7 +51,10 @@ fn along(array: &Array, axis: usize, inverse: bool, checks: bool) -> Result<Arra
     let axes = Axes::new([(inner, false), (len, true), (outer, false)]);
     let spectrum = |input: Array| {
         let values = if inverse { array } else { &input };
-        require(!checks || !Array::map(&IS_INFINITE, &[values])?.any_beside(&input)?)?;
+        require(
+            !checks || !Array::map(&IS_INFINITE, &[values])?.any_beside(&input)?,
+            Reason::NotFinite,
+        )?;
         transform(input, &axes, false, Some(false))
     };
     match inverse {

@@ -4,9 +4,10 @@
 use crate::array::elementwise::unary;
 use crate::codegen::fixed::{Fixed, defines};
 use crate::error::{Result, require};
-use crate::graph::Array;
+use crate::fallback::Reason;
 use crate::ops::functions::ABS;
 use crate::ops::reductions::{PEAK, TROUGH};
+use crate::run::Array;
 use crate::runtime::{Arg, Range};
 use crate::shape::Shape;
 
@@ -37,14 +38,14 @@ fn memory(denominator: &[f64], most: usize) -> usize {
 }
 
 /// Gives a column of the output followed by the last state. The three lists are equally long: the
-/// denominator starts with 1, and the state ends with a spare 0. `Error::Host` if the chunks would
+/// denominator starts with 1, and the state ends with a spare 0. The call falls back if the chunks would
 /// not be independent, as when a NaN is never forgotten.
 pub fn feed_back(lists: [Vec<f64>; 3], signal: &Array) -> Result<Array> {
     let (len, order) = (signal.len(), lists[1].len() - 1);
     let most = SHORT_LEN.max(len / HOST_LEAD);
-    require(order <= MAX_ORDER && signal.device().info.fp64)?;
+    require(order <= MAX_ORDER && signal.device().info.fp64, Reason::Limit)?;
     let memory = memory(&lists[1], most.min(len));
-    require(memory < most)?;
+    require(memory < most, Reason::Limit)?;
     let output = in_chunks(&lists, signal, memory)?;
     let sizes = unary(&ABS, &output)?;
     // The first samples forget nothing.
@@ -54,14 +55,14 @@ pub fn feed_back(lists: [Vec<f64>; 3], signal: &Array) -> Result<Array> {
     // Both kernels are queued before the first wait.
     least.start_early()?;
     let (peak, least) = (peak.scalar()?.parts().0, least.scalar()?.parts().0);
-    require(peak.is_finite())?;
+    require(peak.is_finite(), Reason::NotFinite)?;
     if memory >= len || least * f64::EPSILON >= peak * FORGOTTEN {
         return Ok(output);
     }
     // What was forgotten may be all that is left in a silence, so it is followed until it underflows.
     let spans = (LEAST_EXPONENT - peak.log10()) / FORGOTTEN.log10();
     let memory = (memory * spans.ceil().max(1.0) as usize).min(len);
-    require(memory <= most)?;
+    require(memory <= most, Reason::Limit)?;
     in_chunks(&lists, signal, memory)
 }
 

@@ -4,36 +4,26 @@
 use super::plans;
 use super::symmetry::{both_halves, completed, continued, first_half, is_symmetric};
 use crate::array::elementwise::with_number;
+use crate::cache::Cache;
 use crate::error::{Error, Result};
-use crate::graph::{Array, Wanted};
+use crate::fallback::Fallback;
 use crate::ops::functions::{CONJ, REAL};
-use crate::ops::operators::{ADD, MULTIPLY, NOT_EQUAL};
+use crate::ops::operators::{ADD, MULTIPLY};
+use crate::run::{Array, Wanted};
 use crate::runtime::Attachment;
 use crate::runtime::vkfft::Problem;
 use crate::shape::{Dims, Shape};
-use rustc_hash::FxHashMap;
-use std::cell::RefCell;
 use std::rc::Rc;
 
 /// Beside the transform of more bytes than this, the wait for the test of symmetry is short.
 const LARGE_BYTES: usize = 32 << 20;
 const MAX_HISTORY: usize = 256;
 
-/// For the axes and direction of each complex transform so far, whether any input was symmetric.
+/// This tells, for the axes and direction of each complex transform so far, whether any input was symmetric.
 #[derive(Default)]
-struct History(RefCell<FxHashMap<(Axes, bool), bool>>);
+struct History(Cache<(Axes, bool), bool, MAX_HISTORY>);
 
 impl Attachment for History {}
-
-impl History {
-    fn note(&self, key: (Axes, bool), symmetric: bool) {
-        let mut known = self.0.borrow_mut();
-        if known.len() == MAX_HISTORY {
-            known.clear();
-        }
-        *known.entry(key).or_default() |= symmetric;
-    }
-}
 
 /// An array's dimensions, and which of them are transformed. None has a single element, and no
 /// two that are left alone are neighbours.
@@ -149,7 +139,7 @@ pub fn transform(
     inverse: bool,
     symmetric: Option<bool>,
 ) -> Result<Array> {
-    if !array.settled_elem()?.is_complex() {
+    if !array.resolved_elem()?.is_complex() {
         return from_real(&array, axes, inverse, symmetric);
     }
     if symmetric == Some(true) {
@@ -166,9 +156,11 @@ pub fn transform(
     if !inverse || !can_halve {
         return work(array, Wanted::Whole);
     }
-    Ok(array.undecided(move |array, wanted| {
+    Ok(array.lazy_transform(move |array, wanted| {
         work(array, wanted).map_err(|error| match error {
-            Error::Host => Error::Invalid("The transform is too long for the device.".into()),
+            Error::Declined(Fallback::Host(_)) => {
+                Error::Invalid("The transform is too long for the device.".into())
+            }
             other => other,
         })
     }))
@@ -205,21 +197,12 @@ fn from_real(array: &Array, axes: &Axes, inverse: bool, symmetric: Option<bool>)
 /// Where such inputs have never been symmetric, the general transform starts before the verdict.
 fn from_untested(array: Array, axes: &Axes, inverse: bool) -> Result<Array> {
     let (history, key) = (array.device().attachment::<History>(), (axes.clone(), inverse));
-    let known = history.0.borrow().get(&key).copied();
-    if known != Some(false) && axes.half_rows().is_some() && array.rests_on_half_spectrum() {
-        // One kernel tests it and writes the half that is needed if it passes.
-        let halves = both_halves(&array, axes)?;
-        let half = for_real_pass(&halves[0], axes, inverse)?;
-        if !Array::map(&NOT_EQUAL, &halves.each_ref())?.any_beside(&half)? {
-            history.note(key, true);
-            return to_real(half, axes, array.shape());
-        }
-    }
+    let known = history.0.get(&key);
     let array = expendable(array)?;
     let is_likely = known == Some(false) && array.bytes() <= LARGE_BYTES;
     let early = || is_likely.then(|| of_complex(array.clone(), axes, inverse));
     let (symmetric, general) = is_symmetric(&array, axes, early)?;
-    history.note(key, symmetric);
+    history.0.insert(key, symmetric || known == Some(true));
     match general.filter(|_| !symmetric) {
         Some(result) => result,
         None if symmetric => from_symmetric(array, axes, inverse),
@@ -260,11 +243,10 @@ fn of_real(array: &Array, axes: &Axes) -> Result<Array> {
     Ok(Array::from_buffer(device, shape, elem, half))
 }
 
-/// The unscaled inverse of the half spectrum that `of_real` gives. That is a new expression which
-/// nothing else has, as its buffer is overwritten.
+/// The unscaled inverse of the half spectrum that `of_real` gives.
 fn to_real(half: Array, axes: &Axes, shape: &Shape) -> Result<Array> {
-    let (device, elem) = (half.device(), half.elem().real());
-    let ((real, across), buffer) = (axes.real_passes(elem.is_double(), true), half.buffer()?);
+    let (device, elem) = (&half.device().clone(), half.elem().real());
+    let ((real, across), buffer) = (axes.real_passes(elem.is_double(), true), half.into_buffer()?);
     across.map(|pass| plans::get(device, pass)?.run(device, &buffer, &buffer)).transpose()?;
     let values = plans::run(device, real, &buffer, shape.len() * elem.bytes())?;
     Ok(Array::from_buffer(device, shape.clone(), elem, values))
@@ -274,7 +256,7 @@ fn to_real(half: Array, axes: &Axes, shape: &Shape) -> Result<Array> {
 /// else has.
 fn of_complex(array: Array, axes: &Axes, inverse: bool) -> Result<Array> {
     let (device, shape) = (array.device().clone(), array.shape().clone());
-    let elem = array.settled_elem()?.complex();
+    let elem = array.resolved_elem()?.complex();
     let mut values =
         if array.elem() == elem { array.buffer()? } else { array.copy_as(elem)?.into() };
     drop(array);
@@ -291,7 +273,7 @@ fn of_complex(array: Array, axes: &Axes, inverse: bool) -> Result<Array> {
 /// Of two arrays of one size and precision.
 pub fn circular_convolution(a: &Array, b: &Array) -> Result<Array> {
     let axes = Axes::all(a.shape());
-    let real = !a.settled_elem()?.is_complex() && !b.settled_elem()?.is_complex();
+    let real = !a.resolved_elem()?.is_complex() && !b.resolved_elem()?.is_complex();
     if real && axes.half_rows().is_some() {
         let product = Array::map(&MULTIPLY, &[&of_real(a, &axes)?, &of_real(b, &axes)?])?;
         return to_real(scaled(&product, &axes)?, &axes, a.shape());

@@ -5,7 +5,7 @@
 use crate::codegen::fixed::{Define, Fixed, defines};
 use crate::elem::Scalar;
 use crate::error::Result;
-use crate::graph::{Array, Formula};
+use crate::run::{Array, Formula};
 use crate::runtime::{Arg, Range};
 use crate::shape::Shape;
 

@@ -1,52 +1,38 @@
 //! The transform plans that a device keeps.
 
+use crate::cache::Cache;
 use crate::error::Result;
 use crate::runtime::vkfft::{Plan, Problem};
 use crate::runtime::{Attachment, Buffer, Device};
-use std::cell::RefCell;
 use std::rc::Rc;
 
 const MAX_PLANS: usize = 64;
-/// The plans but the newest may keep this fraction of the memory budget.
+/// The plans may keep this fraction of the memory budget, or the newest one whatever it takes.
 const BUDGET_SHARE: usize = 8;
 
-/// The most recently used comes first.
+/// A plan weighs 1, and 1 more for each 64th of the plans' share of the memory that it takes.
 #[derive(Default)]
-struct Plans(RefCell<Vec<(Problem, Rc<Plan>)>>);
+struct FourierPlans(Cache<Problem, Rc<Plan>, MAX_PLANS>);
 
-impl Attachment for Plans {
+impl Attachment for FourierPlans {
     fn trim(&self) {
-        self.0.take();
+        self.0.clear();
     }
 
     fn cached_bytes(&self) -> usize {
-        self.0.borrow().iter().map(|(_, plan)| plan.bytes()).sum()
-    }
-}
-
-impl Plans {
-    fn get(&self, device: &Device, problem: Problem) -> Result<Rc<Plan>> {
-        let known = self.0.borrow().iter().position(|entry| entry.0 == problem);
-        if let Some(place) = known {
-            let mut plans = self.0.borrow_mut();
-            plans[..=place].rotate_right(1);
-            return Ok(plans[0].1.clone());
-        }
-        // Planning may run short of memory and trim the plans, so they are not borrowed meanwhile.
-        let plan = Rc::new(Plan::new(device, &problem)?);
-        let (mut plans, mut bytes) = (self.0.borrow_mut(), 0);
-        plans.truncate(MAX_PLANS - 1);
-        plans.retain(|(_, plan)| {
-            bytes += plan.bytes();
-            bytes <= device.budget_bytes() / BUDGET_SHARE
-        });
-        plans.insert(0, (problem, plan.clone()));
-        Ok(plan)
+        self.0.sum(|plan| plan.bytes())
     }
 }
 
 pub fn get(device: &Device, problem: Problem) -> Result<Rc<Plan>> {
-    device.attachment::<Plans>().get(device, problem)
+    let plans = device.attachment::<FourierPlans>();
+    if let Some(known) = plans.0.get(&problem) {
+        return Ok(known);
+    }
+    let plan = Rc::new(Plan::new(device, &problem)?);
+    let weight = 1 + plan.bytes() * BUDGET_SHARE * MAX_PLANS / device.budget_bytes();
+    plans.0.insert_weighted(problem, plan.clone(), weight);
+    Ok(plan)
 }
 
 /// Transforms `input` into a new buffer of `bytes`.

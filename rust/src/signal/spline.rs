@@ -4,7 +4,7 @@
 
 use crate::codegen::fixed::{Fixed, defines};
 use crate::error::Result;
-use crate::graph::Array;
+use crate::run::Array;
 use crate::runtime::{Arg, Range};
 use crate::shape::Shape;
 

@@ -3,8 +3,8 @@
 use super::fourier::Axes;
 use crate::codegen::fixed::{Fixed, defines};
 use crate::error::Result;
-use crate::graph::{Array, Formula, Layout, Piece, Span, Spans};
 use crate::ops::functions::CONJ;
+use crate::run::{Array, Formula, Layout, Piece, Span, Spans};
 use crate::runtime::{Arg, Mailbox, Range};
 use crate::shape::{Shape, strides};
 
@@ -52,7 +52,7 @@ fn leading(array: &Array, axes: &Axes, axis: usize, count: usize) -> Result<Arra
 
 /// What symmetry would put in the first `rows` of each column.
 fn conjugate_image(array: &Array, axes: &Axes, rows: usize) -> Result<Array> {
-    let formula = Formula::Image { dims: axes.dims.clone(), chosen: axes.chosen, rows };
+    let formula = Formula::Reflection { dims: axes.dims.clone(), chosen: axes.chosen, rows };
     let shape = Shape::new(&[rows, array.len() / axes.dims[0]])?;
     Array::map(&CONJ, &[&Array::by_formula(formula, &[array], shape)?])
 }

@@ -7,8 +7,9 @@ use super::small;
 use super::survey::{Survey, is_positive_pivot};
 use crate::codegen::fixed::{Fixed, defines};
 use crate::error::{Result, require};
-use crate::graph::Array;
+use crate::fallback::Reason;
 use crate::linalg::gemm::{Form, Part};
+use crate::run::Array;
 use std::ops::Range;
 
 const CHOLESKY_PANEL: Fixed = source!("cholesky_panel", "cholesky.cl");
@@ -37,7 +38,10 @@ pub fn factors_in(work: Matrix) -> Result<(Matrix, Matrix, Survey)> {
     let lower = lower_factor(&work)?;
     work.assign(&lower, ABOVE | DIAGONAL | TRANSPOSE | CONJUGATE, None)?;
     let survey = Survey::of(&work)?;
-    require(survey.all(|column| is_positive_pivot(&work, column.on.powi(2), column.squares)))?;
+    require(
+        survey.all(|column| is_positive_pivot(&work, column.on.powi(2), column.squares)),
+        Reason::IllConditioned,
+    )?;
     Ok((lower, work, survey))
 }
 

@@ -5,10 +5,10 @@ use crate::array::arrange::broadcast;
 use crate::array::elementwise::binary;
 use crate::array::reduce::Along;
 use crate::error::Result;
-use crate::graph::Array;
 use crate::linalg::gemm::{Form, Part};
 use crate::ops::operators::SUBTRACT;
 use crate::order::totals::mean;
+use crate::run::Array;
 
 /// `x'*y/divisor` once each column has lost its mean. Without `y`, that of `x` with itself.
 pub fn covariance(x: &Array, y: Option<&Array>, divisor: f64) -> Result<Array> {

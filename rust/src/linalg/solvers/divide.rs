@@ -10,8 +10,9 @@ use super::survey::{Survey, finite_sum};
 use super::triangular::Triangle;
 use crate::elem::Elem;
 use crate::error::{Error, Result, require};
-use crate::graph::Array;
+use crate::fallback::{Fallback, Reason};
 use crate::linalg::gemm::{Form, Part};
+use crate::run::Array;
 
 /// Scilab takes a matrix for singular below a reciprocal condition number of `10*%eps`, which is
 /// cleared tenfold here. In single precision the bound is where no digit is left.
@@ -21,7 +22,7 @@ fn least_rcond(elem: Elem) -> f64 {
 
 /// `a \ b`.
 pub fn divide(array: &Array, b: &Array) -> Result<Array> {
-    require(array.shape().dim(0) == b.shape().dim(0))?;
+    require(array.shape().dim(0) == b.shape().dim(0), Reason::Size)?;
     let [array, b] = in_common_type(array, b)?;
     let least = least_rcond(array.elem());
     if small::takes(&array)? {
@@ -45,13 +46,16 @@ pub fn inverse(array: &Array) -> Result<Array> {
     }
     let (factored, survey) = Factored::recall(array)?;
     let inverse = factored.inverse()?;
-    require(survey.one_norm() * Survey::of(&inverse)?.one_norm() * least < 1.0)?;
+    require(
+        survey.one_norm() * Survey::of(&inverse)?.one_norm() * least < 1.0,
+        Reason::IllConditioned,
+    )?;
     inverse.into_array()
 }
 
 /// The least-squares solution of least norm, if `a` has full rank to the relative tolerance.
 pub fn least_squares(a: &Array, b: &Array, tolerance: f64) -> Result<Array> {
-    require(a.shape().dim(0) == b.shape().dim(0))?;
+    require(a.shape().dim(0) == b.shape().dim(0), Reason::Size)?;
     let [a, b] = Matrix::pair(a, b)?;
     let rcond = least_rcond(a.elem).max(tolerance);
     if a.rows >= a.cols {
@@ -70,7 +74,7 @@ pub fn least_squares(a: &Array, b: &Array, tolerance: f64) -> Result<Array> {
 /// Scilab judges rank by the ratio of singular values, which Frobenius norms bound.
 fn frobenius_limit(a: &Matrix, rcond: f64) -> Result<f64> {
     let norm = Survey::of(a)?.frobenius_norm();
-    require(norm.is_finite()).map(|()| 1.0 / (rcond * norm))
+    require(norm.is_finite(), Reason::NotFinite).map(|()| 1.0 / (rcond * norm))
 }
 
 /// The solution that uses only as many columns as there are equations.
@@ -87,7 +91,7 @@ fn basic_solution(a: &Matrix, b: &Matrix) -> Result<Matrix> {
 
 fn overdetermined(a: &Matrix, b: &Matrix, rcond: f64) -> Result<Matrix> {
     match by_normal_equations(a, b, rcond) {
-        Err(Error::Host) => {}
+        Err(Error::Declined(Fallback::Host(_))) => {}
         other => return other,
     }
     let (n, limit) = (a.cols, frobenius_limit(a, rcond)?);
@@ -103,7 +107,7 @@ fn overdetermined(a: &Matrix, b: &Matrix, rcond: f64) -> Result<Matrix> {
 
 /// Several times faster than QR. With one correction from the true residual, the error that
 /// squaring the condition number `k` adds is `(k^2*eps)^2`. That is less than QR's own `k*eps`
-/// while `k^2 < eps^(-2/3)`; `Error::Host` unless the probes show `k^2 < eps^(-1/2)`.
+/// while `k^2 < eps^(-2/3)`; The call falls back unless the probes show `k^2 < eps^(-1/2)`.
 fn by_normal_equations(a: &Matrix, b: &Matrix, rcond: f64) -> Result<Matrix> {
     let project = |b: &Matrix, part| {
         let product = a.blank(a.cols, b.cols)?;
@@ -116,13 +120,19 @@ fn by_normal_equations(a: &Matrix, b: &Matrix, rcond: f64) -> Result<Matrix> {
     // The trace of a'*a bounds its greatest eigenvalue.
     let trace = Survey::of(a)?.frobenius_norm().powi(2);
     let squared_condition = trace * probes.frobenius_norm();
-    require(squared_condition * a.epsilon().sqrt().max(1e3 * rcond * rcond) < 1.0)?;
-    require(probes.frobenius_norm() > a.least_safe().sqrt() && trace > a.least_safe())?;
+    require(
+        squared_condition * a.epsilon().sqrt().max(1e3 * rcond * rcond) < 1.0,
+        Reason::IllConditioned,
+    )?;
+    require(
+        probes.frobenius_norm() > a.least_safe().sqrt() && trace > a.least_safe(),
+        Reason::IllConditioned,
+    )?;
 
     let residual = b.copy(WHOLE)?;
     residual.subtract_product(a, &x)?;
     let correction = gram.substitute(project(&residual, Part::All)?)?;
     x.assign(&correction, WHOLE | ADD, None)?;
-    require(finite_sum(&x)? * trace > a.least_safe())?;
+    require(finite_sum(&x)? * trace > a.least_safe(), Reason::IllConditioned)?;
     Ok(x)
 }

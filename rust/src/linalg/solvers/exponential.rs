@@ -4,9 +4,10 @@ use super::matrix::Matrix;
 use super::survey::{Survey, finite_sum};
 use crate::array::elementwise::{binary, with_number};
 use crate::error::{Result, require};
-use crate::graph::Array;
+use crate::fallback::Reason;
 use crate::linalg::product::product;
 use crate::ops::operators::{ADD, MULTIPLY};
+use crate::run::Array;
 
 /// The polynomial is in the fourth power, with cubics as coefficients (Paterson and Stockmeyer).
 const POWERS: usize = 4;
@@ -14,7 +15,7 @@ const POWERS: usize = 4;
 pub fn exponential(a: &Array) -> Result<Array> {
     let matrix = Matrix::of(a)?;
     let norm = Survey::of(&matrix)?.one_norm();
-    require(norm.is_finite())?;
+    require(norm.is_finite(), Reason::NotFinite)?;
     let squarings = norm.log2().ceil().max(0.0) as i32;
     let scaled = with_number(&MULTIPLY, a, 0.5f64.powi(squarings))?;
     let mut powers = vec![matrix.identity(matrix.rows, matrix.cols)?.into_array()?, scaled];

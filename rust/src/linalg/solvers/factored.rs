@@ -7,8 +7,9 @@ use super::matrix::{ADJOINT, GATHER, Matrix, NOISE, UNIT, WHOLE};
 use super::survey::{Survey, finite_sum};
 use super::triangular::Triangle;
 use crate::error::{Error, Result, require};
-use crate::graph::{Array, WeakArray};
+use crate::fallback::{Fallback, Reason};
 use crate::linalg::gemm::{Form, Part};
+use crate::run::{Array, WeakArray};
 use crate::runtime::Buffer;
 use std::rc::Rc;
 
@@ -68,13 +69,13 @@ impl Factored {
     }
 
     pub fn of(a: &Matrix, survey: &Survey) -> Result<Self> {
-        require(survey.one_norm().is_finite())?;
+        require(survey.one_norm().is_finite(), Reason::NotFinite)?;
         if survey.is_upper() || survey.is_lower() {
             let triangle = if survey.is_upper() { Triangle::Upper } else { Triangle::Lower };
             return Ok(Self::triangle(triangle, a.clone()));
         } else if survey.may_be_definite() {
             match factors_in(a.copy(WHOLE)?) {
-                Err(Error::Host) => {}
+                Err(Error::Declined(Fallback::Host(_))) => {}
                 found => return found.map(|(lower, upper, _)| Self::cholesky(lower, upper)),
             }
         }
@@ -124,7 +125,7 @@ impl Factored {
         finite_sum(&x.columns(0..apart))?;
         let mut survey = Survey::of(&x.columns(apart..probes.end))?;
         let probes = survey.take_last(PROBES);
-        require(survey.one_norm().is_finite())?;
+        require(survey.one_norm().is_finite(), Reason::NotFinite)?;
         Ok((x.columns(sides), probes))
     }
 
@@ -134,7 +135,10 @@ impl Factored {
         let (x, probes) = self.solve_with_probes(b)?;
         // Single precision has too few digits to spare for a wide margin.
         let margin = if b.elem.is_single() { 10.0 } else { 100.0 };
-        require(margin * norm(&probes) < limit || norm(&Survey::of(&self.inverse()?)?) < limit)?;
+        require(
+            margin * norm(&probes) < limit || norm(&Survey::of(&self.inverse()?)?) < limit,
+            Reason::IllConditioned,
+        )?;
         Ok(x)
     }
 }

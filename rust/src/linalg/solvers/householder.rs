@@ -7,8 +7,9 @@ use super::survey::{check_pivots, finite_sum};
 use super::triangular::Triangle;
 use crate::codegen::fixed::{Fixed, defines};
 use crate::error::{Error, Result};
-use crate::graph::Array;
+use crate::fallback::Fallback;
 use crate::linalg::gemm::{Form, Part};
+use crate::run::Array;
 use std::ops::Range;
 
 const REFLECT: Fixed = source!("reflect", "householder.cl");
@@ -42,7 +43,7 @@ impl Reflectors {
         // Single precision has too few digits for the square of a condition number.
         if work.rows >= GRAM_FROM[0] && count >= GRAM_FROM[1] && !work.elem.is_single() {
             match Self::reduce_by(&work, count, Some(Panels::new(&work)?)) {
-                Err(Error::Host) => drop(work),
+                Err(Error::Declined(Fallback::Host(_))) => drop(work),
                 found => return Ok((found?, work)),
             }
             work = copy()?;

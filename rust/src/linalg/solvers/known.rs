@@ -3,7 +3,8 @@
 use super::factored::Factored;
 use super::matrix::Matrix;
 use super::survey::Survey;
-use crate::graph::{Array, WeakArray};
+use crate::cache::Cache;
+use crate::run::{Array, WeakArray};
 use crate::runtime::Attachment;
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -11,7 +12,7 @@ use std::rc::Rc;
 const REMEMBERED: usize = 4;
 
 #[derive(Default)]
-pub struct Facts {
+pub struct Factorings {
     pub survey: Option<Survey>,
     /// What `chol` gave, for as long as the program keeps it.
     pub cholesky: Option<WeakArray>,
@@ -22,36 +23,28 @@ pub struct Facts {
     pub inverse: Option<(Matrix, f64)>,
 }
 
-/// The latest last.
+/// An array is known by its address, which its weak reference keeps from being used again.
 #[derive(Default)]
-struct Known(RefCell<Vec<(WeakArray, Rc<RefCell<Facts>>)>>);
+struct LatestFactored(Cache<usize, (WeakArray, Rc<RefCell<Factorings>>), REMEMBERED>);
 
-impl Attachment for Known {
+impl Attachment for LatestFactored {
     fn trim(&self) {
-        self.0.take();
+        self.0.clear();
     }
 
     fn cached_bytes(&self) -> usize {
-        let bytes = |facts: &Facts| {
+        let bytes = |facts: &Factorings| {
             facts.factors.as_ref().map_or(0, Factored::capacity)
                 + facts.inverse.as_ref().map_or(0, |(inverse, _)| inverse.buffer.capacity())
         };
-        self.0.borrow().iter().map(|(_, facts)| bytes(&facts.borrow())).sum()
+        self.0.sum(|(_, facts)| bytes(&facts.borrow()))
     }
 }
 
 /// An array's value never changes, so these hold while it lives. They must not be borrowed for writing
 /// while memory is allocated.
-pub fn facts_of(array: &Array) -> Rc<RefCell<Facts>> {
-    let known = array.device().attachment::<Known>();
-    let mut known = known.0.borrow_mut();
-    known.retain(|(other, _)| other.upgrade().is_some());
-    let place = known.iter().position(|(other, _)| other.is(array));
-    let entry = place.map_or_else(|| (array.downgrade(), Rc::default()), |at| known.remove(at));
-    if known.len() == REMEMBERED {
-        known.remove(0);
-    }
-    let facts = entry.1.clone();
-    known.push(entry);
-    facts
+pub fn facts_of(array: &Array) -> Rc<RefCell<Factorings>> {
+    let known = array.device().attachment::<LatestFactored>();
+    known.0.retain(|(other, _)| other.upgrade().is_some());
+    known.0.get_or_insert_with(array.address(), || (array.downgrade(), Rc::default())).1
 }

@@ -6,7 +6,7 @@ use super::small;
 use super::survey::{check_pivots, finite_sum};
 use crate::codegen::fixed::{Fixed, defines};
 use crate::error::Result;
-use crate::graph::Array;
+use crate::run::Array;
 use crate::runtime::Buffer;
 
 const LU_PANEL: Fixed = source!("lu_panel", "lu_panel.cl");

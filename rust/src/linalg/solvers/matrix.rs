@@ -4,8 +4,8 @@ use super::kernels::{Launcher, group_size, source};
 use crate::codegen::fixed::{Fixed, defines};
 use crate::elem::{Elem, Scalar};
 use crate::error::Result;
-use crate::graph::Array;
 use crate::linalg::gemm::{Block, Form, Gemm, Part};
+use crate::run::Array;
 use crate::runtime::{Buffer, Device};
 use crate::shape::Shape;
 use std::ops::Range;
@@ -195,7 +195,7 @@ pub fn epsilon(elem: Elem) -> f64 {
 }
 
 pub fn in_common_type(a: &Array, b: &Array) -> Result<[Array; 2]> {
-    let elem = a.settled_elem()?.promote(b.settled_elem()?);
+    let elem = a.resolved_elem()?.promote(b.resolved_elem()?);
     let convert = |array: &Array| match array.cast(elem) {
         cast if cast.elem() == elem => Ok(cast),
         real => real

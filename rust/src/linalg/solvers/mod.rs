@@ -1,7 +1,7 @@
 //! Factorisations and what is solved with them.
 //!
 //! A factorisation never waits for the device. Its result is checked afterwards, and a matrix that
-//! proves singular, ill-conditioned or not finite gives `Error::Host`: there the answer rests on
+//! proves singular, ill-conditioned or not finite falls back: there the answer rests on
 //! LAPACK's own rounding and estimates, and comes with Scilab's warnings.
 
 mod basis;

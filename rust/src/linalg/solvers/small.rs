@@ -7,7 +7,8 @@ use super::survey::{collect, is_clear_pivot, is_positive_pivot};
 use crate::array::arrange::transpose;
 use crate::codegen::fixed::{Fixed, defines};
 use crate::error::{Result, require};
-use crate::graph::{Array, Strided};
+use crate::fallback::Reason;
+use crate::run::{Array, Strided};
 use crate::runtime::Arg;
 
 const SOLVE_SMALL: Fixed = source!("solve_small", "small.cl");
@@ -49,7 +50,7 @@ const FIELDS: usize = size_of::<Column>() / size_of::<f64>();
 
 /// Whether the functions of this file take it.
 pub fn takes(a: &Array) -> Result<bool> {
-    let (n, bytes) = (a.shape().rows(), a.settled_elem()?.bytes());
+    let (n, bytes) = (a.shape().rows(), a.resolved_elem()?.bytes());
     Ok(n == a.shape().columns() && n <= MOST_ORDER.min(SIDE_BYTES / bytes))
 }
 
@@ -58,7 +59,7 @@ pub fn cholesky(a: &Array) -> Result<Array> {
     let factor = Matrix::new(a.device(), a.elem(), a.shape().rows(), a.shape().rows())?;
     let Found { x, columns, is_finite } = run(a, Task::Cholesky(&factor))?;
     let is_positive = |column: &Column| is_positive_pivot(&x, column.pivot[0].powi(2), column.size);
-    require(columns.iter().all(is_positive))?;
+    require(columns.iter().all(is_positive), Reason::IllConditioned)?;
     let factor = factor.into_array()?;
     let condition = condition(&columns, |column| column.factor_size);
     facts_of(&factor).borrow_mut().inverse = is_finite.then_some((x, condition));
@@ -68,7 +69,8 @@ pub fn cholesky(a: &Array) -> Result<Array> {
 pub fn determinant_factors(a: &Array) -> Result<Vec<(f64, f64)>> {
     let Found { x, columns, .. } = run(a, Task::Pivots)?;
     let checked = |&Column { pivot: [re, im], factor_size, .. }: &Column| {
-        require(is_clear_pivot(&x, re.hypot(im), factor_size)).map(|()| (re, im))
+        require(is_clear_pivot(&x, re.hypot(im), factor_size), Reason::IllConditioned)
+            .map(|()| (re, im))
     };
     columns.iter().map(checked).collect()
 }
@@ -80,23 +82,19 @@ pub fn solve(a: &Array, b: Option<&Array>, least: f64) -> Result<Array> {
         Some(known) => known,
         None => {
             let Found { x, columns, is_finite } = run(a, b.map_or(Task::Inverse, Task::Solve))?;
-            require(is_finite && columns.iter().all(|column| column.size.is_finite()))?;
+            require(columns.iter().all(|column| column.size.is_finite()), Reason::NotFinite)?;
+            require(is_finite, Reason::IllConditioned)?;
             (x, condition(&columns, |column| column.size))
         }
     };
-    require(condition * least < 1.0)?;
+    require(condition * least < 1.0, Reason::IllConditioned)?;
     let x = x.into_array()?;
-    if b.is_some_and(is_read_across) { transpose(&x) } else { Ok(x) }
+    if b.is_some_and(Array::is_transpose) { transpose(&x) } else { Ok(x) }
 }
 
 fn condition(columns: &[Column], size: fn(&Column) -> f64) -> f64 {
     let norm = |size: fn(&Column) -> f64| columns.iter().map(size).fold(0.0, f64::max);
     norm(size) * norm(|column| column.inverse_size)
-}
-
-/// The solution for such right-hand sides is stored transposed too.
-fn is_read_across(b: &Array) -> bool {
-    b.is_at_hand() && b.lies_transposed()
 }
 
 fn run(a: &Array, task: Task) -> Result<Found> {
@@ -109,7 +107,8 @@ fn run(a: &Array, task: Task) -> Result<Found> {
         Task::Pivots => ([1, 1], [0, 0], 0, 0),
         Task::Inverse | Task::Cholesky(_) => ([n, n], [1, n], n, 0),
         Task::Solve(b) => match b.shape().columns() {
-            count if is_read_across(b) => ([count, n], [count, 1], n + count, n),
+            // The solution for transposed right-hand sides is stored transposed too.
+            count if b.is_transpose() => ([count, n], [count, 1], n + count, n),
             count => ([n, count], [1, n], n + count, n),
         },
     };

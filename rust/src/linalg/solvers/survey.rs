@@ -4,6 +4,7 @@ use super::kernels::{Launcher, group_size, source};
 use super::matrix::Matrix;
 use crate::codegen::fixed::{Fixed, defines};
 use crate::error::{Result, require};
+use crate::fallback::Reason;
 use crate::runtime::{Arg, Mailbox};
 
 const SURVEY: Fixed = source!("survey", "survey.cl");
@@ -110,7 +111,7 @@ pub fn finite_sum(a: &Matrix) -> Result<f64> {
         return Ok(0.0);
     }
     let sum = Survey::of(&Matrix { rows: a.rows * a.cols, cols: 1, ..a.clone() })?.one_norm();
-    require(sum.is_finite()).map(|()| sum)
+    require(sum.is_finite(), Reason::NotFinite).map(|()| sum)
 }
 
 /// Requires of the first `count` pivots of an upper factor that each is clear, and above `least`.
@@ -119,5 +120,5 @@ pub fn check_pivots(factor: &Matrix, count: usize, least: f64) -> Result<()> {
     let is_sound = |column: &Column| {
         column.on > least && is_clear_pivot(factor, column.on, column.above + column.on)
     };
-    require(Survey::of(&factor.part(0..count, 0..count))?.all(is_sound))
+    require(Survey::of(&factor.part(0..count, 0..count))?.all(is_sound), Reason::IllConditioned)
 }

@@ -7,13 +7,14 @@ use crate::array::reduce::Along;
 use crate::codegen::fixed::Fixed;
 use crate::elem::Elem;
 use crate::error::{Result, require};
-use crate::graph::Array;
+use crate::fallback::Reason;
 use crate::ops::Op;
 use crate::ops::operators::{ADD, MULTIPLY, SUBTRACT};
 use crate::ops::reductions::{GREATEST, SUM};
 use crate::order::runs::runs_of_each;
 use crate::order::scan::{Running, scan};
 use crate::order::sort::take;
+use crate::run::Array;
 use crate::runtime::{Arg, Range};
 use crate::shape::{MAX_LEN, Shape};
 use std::rc::Rc;
@@ -103,7 +104,7 @@ impl Sparse {
         let counts = lengths(right, &inner)?;
         let terms = counts.cast(Elem::U64).fold_all(&SUM).scalar()?.parts().0 as usize;
         let most = MAX_TERMS_PER_ENTRY * (left_values.len() + right_values.len());
-        require((1..=most.min(MAX_LEN - 1)).contains(&terms))?;
+        require((1..=most.min(MAX_LEN - 1)).contains(&terms), Reason::Limit)?;
 
         let shape = Shape::sparse(left.shape.rows(), right.shape.columns());
         let firsts = Array::map(&SUBTRACT, &[&scan(Running::Sum, &counts, Along::All)?, &counts])?;

@@ -10,9 +10,9 @@ use crate::array::elementwise::{unary, with_number};
 use crate::array::host::Host;
 use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result};
-use crate::graph::{Array, Held, Spare};
 use crate::ops::functions::CONJ;
 use crate::ops::operators::{DIVIDE, MULTIPLY};
+use crate::run::{Array, Held, Spare};
 use crate::runtime::{Device, require_host_room};
 use crate::shape::Shape;
 use pattern::Pattern;
@@ -195,7 +195,7 @@ impl Sparse {
 
     /// The main diagonal, as a column.
     pub fn diagonal(&self) -> Result<Self> {
-        self.with_column(self.rows()?.diagonal()?.narrow())
+        self.with_column(self.rows()?.diagonal()?.demote())
     }
 
     /// The sum of each row, where a product gives that for less than sorting the entries would.

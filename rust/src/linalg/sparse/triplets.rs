@@ -4,11 +4,11 @@ use crate::array::arrange::transpose;
 use crate::array::reduce::nonzero;
 use crate::elem::{Elem, Scalar};
 use crate::error::Result;
-use crate::graph::{Array, Axis, Layout, Pick};
 use crate::ops::Op;
 use crate::ops::operators::{DIVIDE, SUBTRACT};
 use crate::order::runs::sums_by_key;
 use crate::order::sort::take;
+use crate::run::{Array, Axis, Layout, Pick};
 use crate::shape::Shape;
 
 pub struct Triplets {
@@ -73,7 +73,7 @@ impl Triplets {
         values: &Array,
         places: impl FnOnce(&Array) -> Result<[Array; 2]>,
     ) -> Result<Self> {
-        let (shape, elem) = (shape.clone(), values.settled_elem()?);
+        let (shape, elem) = (shape.clone(), values.resolved_elem()?);
         let kept = nonzero(values)?.positions()?;
         if kept.len() == 0 {
             let values = Array::constant(values.device(), Shape::empty(), Scalar::ZERO, elem);
@@ -91,7 +91,7 @@ impl Triplets {
             return Ok(zeros);
         }
         let pick =
-            Pick::Listed { list: linear(columns, shape.rows(), rows, 1)?, bound: shape.len() };
+            Pick::Gathered { list: linear(columns, shape.rows(), rows, 1)?, bound: shape.len() };
         zeros.overwritten(
             &Layout::new(0, [Axis { len: values.len(), stride: 1, pick }]),
             values,
