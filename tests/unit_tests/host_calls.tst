@@ -65,5 +65,5 @@ G = gpuArray([1 2; 2 4]);
 assert_checkequal(reasons_of("hess(G)"), "hess: it has no device version");
 assert_checkequal(reasons_of("inv(G)"), "inv: the matrix is singular, ill-conditioned or not definite");
 assert_checkequal(reasons_of("gsort(G, ""g"", ""x"")"), "gsort: this form of the call, or an option");
-assert_checkequal(reasons_of("qr(G)"), "qr: this form of the call, or an option");
+assert_checkequal(reasons_of("G(1, :) * ones(2, 2, 2)"), "operation a * b: an argument has more than two dimensions");
 assert_checkequal(reasons_of("G + 1"), []);
