@@ -31,6 +31,8 @@ function %gpu_learn_habits()
     // Later versions refuse booleans in `diff`, and do not take a NaN for a small imaginary part.
     %gpu_configure("differs booleans", bool2s(%gpu_holds("diff([%f %t]) == 1")));
     %gpu_configure("tolerates imaginary NaN", bool2s(%gpu_holds("isreal(complex(0, %nan), 1)")));
+    // Later versions stop a range at its end, where its last element would pass that by rounding.
+    %gpu_configure("clamps ranges", bool2s(%gpu_holds("(0:0.1:0.3)($) == 0.3")));
 endfunction
 
 %gpu_learn_habits();

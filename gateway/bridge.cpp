@@ -8,7 +8,9 @@
 #include "implicitlist.hxx"
 #include "int.hxx"
 #include "language.hpp"
+#include "placement.hpp"
 #include "polynom.hxx"
+#include "residency.hpp"
 #include "scilabWrite.hxx"
 #include "sparse.hxx"
 #include "string.hxx"
@@ -28,8 +30,6 @@ namespace {
 using scigpu::Elem;
 using scigpu::Kind;
 using scigpu::Text;
-
-constexpr int MIN_THREADED_LEN = 1 << 14;
 
 std::string string_of(Text text) { return {reinterpret_cast<const char*>(text.bytes), text.len}; }
 
@@ -86,18 +86,13 @@ std::unique_ptr<T[]> fresh(size_t len) {
     return made;
 }
 
-std::shared_ptr<lasting::Entries> entries_of(types::Sparse* sparse) {
-    const size_t count = sparse->nonZeros();
-    auto made = std::make_shared<lasting::Entries>(
-        lasting::Entries{fresh<int>(2 * count), fresh<double>(count), fresh<double>(sparse->isComplex() ? count : 0)});
-    sparse->outputRowCol(made->places.get());
-    sparse->outputValues(made->real.get(), made->imag.get());
-    return made;
-}
-
 // What the core's callbacks collect.
 struct Collected {
     Values& results;
+    bool are_placed;
+    // Each copy of an argument has that argument's number.
+    Values copies;
+    std::vector<size_t> copied;
     std::vector<std::string> warnings;
     std::wstring printed;
     std::wstring error;
@@ -119,7 +114,7 @@ bool push_gpu(void* context, uint64_t id, scigpu::Form form, Elem elem, size_t r
     return collect(context, [&](Collected& collected) {
         // Nothing below may fail once the handle exists, since releasing it would call the core.
         collected.results.list().reserve(collected.results.size() + 1);
-        collected.results.push(new GpuValue({id, form, elem, bytes}, rank, dims));
+        collected.results.push(new GpuValue({id, form, elem, bytes}, collected.are_placed, static_cast<int>(rank), dims));
     });
 }
 
@@ -172,6 +167,14 @@ bool push_records(void* context, const Text* names, size_t count, size_t rows) {
     });
 }
 
+void note_copy(void* context, size_t argument) {
+    collect(context, [&](Collected& collected) {
+        collected.copied.push_back(argument);
+        collected.copies.push(collected.results.list().back());
+        collected.results.shrink(collected.results.size() - 1);
+    });
+}
+
 void note_output(void* context, Text text) {
     collect(context, [&](Collected& collected) { collected.printed += widen(text); });
 }
@@ -193,7 +196,7 @@ const std::vector<Entry>& table() {
     static const std::vector<Entry> entries = [] {
         std::vector<Entry> rows;
         for (scigpu::FunctionInfo info; scigpu::scigpu_function(rows.size(), &info);) {
-            rows.push_back({rows.size(), widen(info.name), widen(info.code), info.role, info.is_by_element});
+            rows.push_back({rows.size(), widen(info.name), widen(info.code), info.role, info.is_by_element, info.is_constructor, info.has_work});
         }
         return rows;
     }();
@@ -225,39 +228,53 @@ void warn(const std::string& message) { Sciwarning("WARNING: %s\n", message.c_st
 
 void fail(const std::wstring& message) { throw ast::InternalError(widen(translated(narrow(message) + "\n"))); }
 
-void Arguments::add(Type* value, int references) {
+void Arguments::add_id(GpuValue* value) {
     scigpu::Argument& argument = raw->emplace_back();
-    if (GpuValue* gpu = GpuValue::from(value)) {
-        argument.kind = Kind::Gpu;
-        argument.id = gpu->id();
-        argument.temporary = gpu->has_only(references);
-        return;
+    argument.kind = Kind::Gpu;
+    argument.id = value->id();
+    argument.is_placed = value->is_placed();
+    argument.has_host_copy = value->host_copy != nullptr;
+    has_users_value |= !value->is_placed();
+}
+
+void Arguments::add(Type* value, int references) {
+    GpuValue* gpu = GpuValue::from(value);
+    if (!gpu) return add_regular(value, references >= 0 && value->getRef() > references);
+    if (gpu->is_changed) residency::return_to_device(gpu);
+    if (gpu->is_placed() && gpu->host_copy) {
+        // The core may have dropped its copy, or want one in another precision.
+        add_regular(gpu->host_copy, !gpu->has_only(references));
+        raw->back().id = gpu->id();
+        raw->back().is_placed = true;
+    } else {
+        add_id(gpu);
     }
-    const auto lasts = [&] { return references >= 0 && value->getRef() > references; };
+    raw->back().temporary = gpu->has_only(references);
+}
+
+void Arguments::add_regular(Type* value, bool is_variables) {
+    scigpu::Argument& argument = raw->emplace_back();
+    const auto may_keep = [&](size_t len) {
+        if (len < placement::thresholds.least_kept || !is_variables) return;
+        GpuValue* owner = residency::owner_of(value);
+        argument.id = owner ? owner->id() : 0;
+        argument.wants_copy = true;
+        keepable.emplace_back(raw->size() - 1, value);
+    };
     if (value->isString() && value->getAs<types::String>()->isScalar()) {
         const std::string& text = *texts.emplace_back(std::make_unique<std::string>(narrow(value->getAs<types::String>()->get(0))));
         argument.kind = Kind::Text;
         argument.text = {reinterpret_cast<const uint8_t*>(text.data()), text.size()};
     } else if (value->getType() == Type::ScilabSparse) {
-        auto* sparse = value->getAs<types::Sparse>();
-        const size_t count = argument.entries = sparse->nonZeros();
-        argument.stamp = lasts() ? lasting::stamp(value, count) : 0;
-        std::shared_ptr<lasting::Entries> own, &kept = argument.stamp ? lasting::latest_entries() : own;
-        if (!kept) kept = entries_of(sparse);
-        const lasting::Entries& copy = *entries.emplace_back(kept);
-        argument.kind = Kind::Sparse;
-        argument.elem = sparse->isComplex() ? Elem::C64 : Elem::F64;
-        argument.dims = sparse->getDimsArray();
-        argument.places = reinterpret_cast<const uint32_t*>(copy.places.get());
-        argument.real = copy.real.get();
-        argument.imag = copy.imag.get();
+        sparse.emplace_back(raw->size() - 1, value);
+        may_keep(value->getAs<types::Sparse>()->nonZeros());
     }
     with_matrix(value, [&](Elem elem, auto* matrix) {
         argument.kind = matrix->isIdentity() ? Kind::Identity : Kind::Matrix;
         argument.elem = matrix->isComplex() ? Elem::C64 : elem;
         argument.rank = static_cast<size_t>(matrix->getDims());
         argument.dims = matrix->getDimsArray();
-        argument.stamp = lasts() && matrix->getSize() > 1 ? lasting::stamp(value, static_cast<size_t>(matrix->getSize())) : 0;
+        may_keep(static_cast<size_t>(std::max(matrix->getSize(), 0)));
         argument.real = matrix->get();
         argument.imag = reinterpret_cast<const double*>(matrix->getImg());
         if (argument.kind == Kind::Identity) {
@@ -265,6 +282,28 @@ void Arguments::add(Type* value, int references) {
             argument.numbers[1] = argument.imag ? argument.imag[0] : 0;
         }
     });
+}
+
+void Arguments::complete() const {
+    for (const auto& [position, value] : sparse) {
+        scigpu::Argument& argument = (*raw)[position];
+        if (argument.id != 0 && scigpu::scigpu_holds(argument.id)) {
+            argument.kind = Kind::Gpu;
+            argument.is_placed = argument.has_host_copy = true;
+            continue;
+        }
+        auto* matrix = value->getAs<types::Sparse>();
+        const size_t count = argument.entries = matrix->nonZeros();
+        const Entries& listed = entries.emplace_back(Entries{fresh<int>(2 * count), fresh<double>(count), fresh<double>(matrix->isComplex() ? count : 0)});
+        matrix->outputRowCol(listed.places.get());
+        matrix->outputValues(listed.real.get(), listed.imag.get());
+        argument.kind = Kind::Sparse;
+        argument.elem = matrix->isComplex() ? Elem::C64 : Elem::F64;
+        argument.dims = matrix->getDimsArray();
+        argument.places = reinterpret_cast<const uint32_t*>(listed.places.get());
+        argument.real = listed.real.get();
+        argument.imag = listed.imag.get();
+    }
 }
 
 void Arguments::add_index(Type* index, int references, int extent) {
@@ -286,15 +325,22 @@ void Arguments::add_index(Type* index, int references, int extent) {
     }
 }
 
-scigpu::Status call_core(const Entry& entry, const Arguments& arguments, int outputs, Values& results) {
-    lasting::forget_dropped();
-    Collected collected{results, {}, {}, {}};
-    const scigpu::Sink sink{&collected, push_gpu, push_matrix, push_sparse, push_texts, push_records,
+scigpu::Status call_core(const Entry& entry, const Arguments& arguments, int outputs, Values& results, scigpu::Occasion occasion) {
+    arguments.complete();
+    const bool is_users_function = entry.role == scigpu::Role::Own && entry.name[0] != L'%';
+    Collected collected{results, !arguments.has_users_value && !is_users_function, {}, {}, {}, {}, {}};
+    const scigpu::Sink sink{&collected, push_gpu, push_matrix, push_sparse, push_texts, push_records, note_copy,
                             note_output, note_warning, note_error};
     const scigpu::Settings settings{ConfigVariable::getIeee() != 2,
                                     ConfigVariable::getWarningMode() || ConfigVariable::getOldEmptyBehaviour()};
     const auto status = scigpu::scigpu_call(entry.index, arguments.raw->data(), arguments.raw->size(),
-                                            static_cast<size_t>(std::max(outputs, 0)), settings, &sink);
+                                            static_cast<size_t>(std::max(outputs, 0)), settings, occasion, &sink);
+    if (is_users_function) placement::update();
+    for (size_t k = 0; k < collected.copies.size(); k++) {
+        for (const auto& [position, regular] : arguments.keepable) {
+            if (position == collected.copied[k]) residency::keep(regular, GpuValue::from(collected.copies[k]));
+        }
+    }
     if (!collected.printed.empty()) scilabForcedWriteW(collected.printed.c_str());
     for (const std::string& warning : collected.warnings) warn(warning);
     if (status == scigpu::Status::Failed) {
@@ -306,15 +352,15 @@ scigpu::Status call_core(const Entry& entry, const Arguments& arguments, int out
 
 Type* operate_on_device(const Entry& entry, std::initializer_list<Type*> operands, int references) {
     return guarded([&] {
+        Reused<Type*> values;
+        values->assign(operands);
+        const auto occasion = placement::occasion(entry, *values);
+        if (!occasion) return static_cast<Type*>(nullptr);
         Arguments arguments;
         for (Type* operand : operands) arguments.add(operand, references);
         Values result;
-        return call_core(entry, arguments, 1, result) == scigpu::Status::Done ? result.release_one() : nullptr;
+        return call_core(entry, arguments, 1, result, *occasion) == scigpu::Status::Done ? result.release_one() : nullptr;
     });
-}
-
-bool is_worth_threads(Type* value) {
-    return GpuValue::any_alive() && value->isDouble() && value->getAs<types::Double>()->getSize() >= MIN_THREADED_LEN;
 }
 
 }  // namespace gateway

@@ -1,19 +1,21 @@
 // Calls into the Rust core: Scilab values to arguments, and results to Scilab values.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "internal.hxx"
-#include "lasting.hpp"
+#include "callable.hxx"
 #include "scigpu.h"
 #include "scilabexception.hxx"
 
 namespace gateway {
 
 using Type = types::InternalType;
+
+class GpuValue;
 
 // A row of the core's table.
 struct Entry {
@@ -22,6 +24,8 @@ struct Entry {
     std::wstring code;
     scigpu::Role role;
     bool is_by_element;
+    bool is_constructor;
+    bool has_work;
 };
 
 const std::vector<Entry>& table();
@@ -119,27 +123,42 @@ public:
         for (auto* value : values) add(value, -1);
     }
 
-    // A GPU value with no more than `references` is a temporary.
+    // A value with no more than `references` is a temporary. With -1, it is neither that nor a variable's.
     void add(types::InternalType* value, int references);
     // As `add`, but also takes ranges and `$`, which stands for `extent`.
     void add_index(types::InternalType* index, int references, int extent);
-
-    Reused<scigpu::Argument> raw;
+    // Adds a GPU value whose elements the call does not read.
+    void add_id(GpuValue* value);
 
 private:
-    std::vector<std::shared_ptr<lasting::Entries>> entries;
+    friend scigpu::Status call_core(const Entry&, const Arguments&, int, Values&, scigpu::Occasion);
+
+    // These are the entries of a sparse matrix, in the core's format.
+    struct Entries {
+        std::unique_ptr<int[]> places;
+        std::unique_ptr<double[]> real, imag;
+    };
+
+    void add_regular(Type* value, bool is_variables);
+    // Lists the entries of the sparse matrices that have no copy on the device.
+    void complete() const;
+
+    mutable Reused<scigpu::Argument> raw;
+    // Each regular argument that may be kept on the device has its number.
+    std::vector<std::pair<size_t, Type*>> keepable;
+    mutable std::vector<Entries> entries;
+    std::vector<std::pair<size_t, Type*>> sparse;
     std::vector<std::unique_ptr<std::string>> texts;
     Values evaluated;
+    bool has_users_value = false;
 };
 
-// Throws Scilab's error if the call fails. Otherwise the status says whether it gave `results`.
-scigpu::Status call_core(const Entry& entry, const Arguments& arguments, int outputs, Values& results);
+// Throws Scilab's error if the call fails. Otherwise the status says whether it gave `results`. These are placed
+// matrices, unless an argument is the user's or the function is one whose name begins with "gpu".
+scigpu::Status call_core(const Entry& entry, const Arguments& arguments, int outputs, Values& results, scigpu::Occasion occasion = {});
 
 // The core's result of an operator, or null if it has none. The caller holds so many `references`.
 types::InternalType* operate_on_device(const Entry& entry, std::initializer_list<types::InternalType*> operands, int references = 0);
-
-// Whether it is a regular matrix so large that the core's threads finish a function of it sooner than Scilab.
-bool is_worth_threads(types::InternalType* value);
 
 // A regular matrix for the real parts of such elements. They are not written.
 Type* new_real_matrix(scigpu::Elem elem, int rank, const int* dims);

@@ -4,22 +4,8 @@
 #include "value.hpp"
 
 namespace gateway {
-namespace {
-
-constexpr int SEARCHED_MEMBERS = 100;
-
-bool may_hold(Type* value, const Type* sought, int& patience) {
-    return value == sought || --patience < 0 || any_member(value, [&](Type* member, auto) { return may_hold(member, sought, patience); });
-}
-
-}  // namespace
 
 bool holds_gpu_value(Type* value) { return GpuValue::any_alive() && any_leaf(value, GpuValue::from); }
-
-bool may_hold(Type* value, const Type* sought) {
-    int patience = SEARCHED_MEMBERS;
-    return may_hold(value, sought, patience);
-}
 
 void map_leaves(const std::wstring& caller, Type* value, const Replace& replace, Values& mapped, int depth) {
     if (!is_container(value)) return replace(value, mapped);

@@ -64,9 +64,6 @@ bool any_leaf(Type* value, const Test& test, int depth = 0) {
 
 bool holds_gpu_value(Type* value);
 
-// Whether it is the sought value or holds it. True of any large container.
-bool may_hold(Type* value, const Type* sought);
-
 // Pushes the replacement for a value that is no container, or the value itself.
 using Replace = std::function<void(Type* leaf, Values& replaced)>;
 

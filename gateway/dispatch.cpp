@@ -7,6 +7,8 @@
 #include "containers.hpp"
 #include "host.hpp"
 #include "names.hpp"
+#include "placement.hpp"
+#include "residency.hpp"
 #include "value.hpp"
 
 namespace gateway {
@@ -20,8 +22,6 @@ using types::typed_list;
 // What the toolbox does about the function of Scilab's that has some name.
 struct Route {
     const Entry* entry = nullptr;
-    // For a function that the core computes many times faster than Scilab even for regular matrices.
-    const Entry* regular = nullptr;
     ReturnValue (*handle)(const Call&) = nullptr;
     // Spares asking again whether this function is Scilab's, and not another of the same name.
     types::Callable* confirmed = nullptr;
@@ -43,10 +43,10 @@ const Route& route_of(types::Callable* function) {
 }
 
 // The interpreter holds one reference to each argument of a call.
-Status call_with(const Entry& entry, const typed_list& in, int outputs, Values& results) {
+Status call_with(const Entry& entry, const typed_list& in, int outputs, Values& results, scigpu::Occasion occasion = {}) {
     Arguments arguments;
     for (Type* value : in) arguments.add(value, 1);
-    return call_core(entry, arguments, outputs, results);
+    return call_core(entry, arguments, outputs, results, occasion);
 }
 
 class Native final : public types::Function {
@@ -89,7 +89,10 @@ ReturnValue run_on_host(const Call& call) {
     const auto is_fetched = [&](Type* value) { return value && (looks_inside ? holds_gpu_value(value) : GpuValue::from(value) != nullptr); };
     const auto names_fetched = [&](const auto& argument) { return is_fetched(argument.second); };
     const bool fetches = std::any_of(call.in.begin(), call.in.end(), is_fetched) || std::any_of(call.named.begin(), call.named.end(), names_fetched);
-    if (!fetches || is_users(call)) return call.proceed();
+    // Under `gpuAuto`, the profile also shows the host's work on large regular matrices.
+    const auto is_large = [](Type* value) { return value && value->isDouble() && value->getAs<types::Double>()->getSize() >= placement::least_len(); };
+    const bool is_shown = placement::thresholds.is_profiling && placement::is_on_here() && std::any_of(call.in.begin(), call.in.end(), is_large);
+    if (!(fetches || is_shown) || is_users(call)) return call.proceed();
 
     typed_list in = call.in, values;
     optional_list named = call.named;
@@ -123,21 +126,43 @@ std::optional<ReturnValue> reported(Work work) try {
     return ReturnValue::Error;
 }
 
-// Nothing if the call is for the host.
-std::optional<ReturnValue> run_in_core(const Entry& entry, const Call& call) {
-    Values results;
-    Status status;
-    if (const auto failure = reported([&] { return status = call_with(entry, call.in, call.outputs, results), std::nullopt; })) return failure;
-    if (status == Status::RunOnHost) return {};
-    if (status == Status::RunUnchanged) return call.proceed();
-    if (status == Status::RunMacro) guarded([&] { invoke(names::own_function(L"%gpu_" + entry.name), call.in, call.outputs, results); });
+// Runs the toolbox's macro for a function. A constructor's macro takes a model in place of its sizes.
+std::optional<ReturnValue> run_in_macro(const Entry& entry, const Call& call, scigpu::Occasion occasion) {
+    static const Entry& model = hook(L"model");
+    Values arguments, results;
+    size_t skipped = 0;
+    if (std::none_of(call.in.begin(), call.in.end(), GpuValue::from)) {
+        if (!entry.is_constructor || call_with(model, call.in, 2, arguments, occasion) != Status::Done) return {};
+        skipped = static_cast<size_t>(arguments[1]->getAs<types::Double>()->get(0));
+        arguments.shrink(1);
+    }
+    typed_list in = arguments.list();
+    in.insert(in.end(), call.in.begin() + static_cast<long>(skipped), call.in.end());
+    invoke(names::own_function(L"%gpu_" + entry.name), in, call.outputs, results);
     return call.give(results);
 }
 
-// The macros among those functions make large grids of short vectors.
-bool is_worth_core(const Call& call) {
-    const auto is_worth = [&](Type* value) { return call.function->isMacroFile() ? value->isDouble() : is_worth_threads(value); };
-    return call.named.empty() && std::all_of(call.in.begin(), call.in.end(), is_worth);
+// Nothing if the call is for the host.
+std::optional<ReturnValue> run_in_core(const Entry& entry, const Call& call, scigpu::Occasion occasion) {
+    Values results;
+    Status status = Status::Failed;
+    if (const auto failure = reported([&] { return status = call_with(entry, call.in, call.outputs, results, occasion), std::nullopt; })) return failure;
+    if (status == Status::Done) return call.give(results);
+    const Setting standing_in(placement::is_in_stand_in, true);
+    if (status == Status::RunUnchanged) return call.proceed();
+    return status == Status::RunMacro ? guarded([&] { return run_in_macro(entry, call, occasion); }) : std::nullopt;
+}
+
+// A question about a size or a type is put to the host copy, so that it moves nothing.
+std::optional<ReturnValue> ask_host_copy(const Call& call) {
+    GpuValue* subject = call.in.empty() ? nullptr : GpuValue::from(call.in[0]);
+    if (!subject || !subject->host_copy || std::any_of(call.in.begin() + 1, call.in.end(), GpuValue::from)) return {};
+    typed_list in = call.in;
+    const Values held({in[0] = subject->host_copy});
+    const ReturnValue status = call.original(call.function, in, call.named, call.outputs, call.out);
+    // A macro adds the default values of its arguments, for its caller to release.
+    call.in.insert(call.in.end(), in.begin() + static_cast<long>(call.in.size()), in.end());
+    return status;
 }
 
 }  // namespace
@@ -154,17 +179,14 @@ ReturnValue dispatch(const Call& call) {
     // The macros that are handled are overloads, for whose status Scilab has a message of its own.
     const auto handle = [&] { return route.handle(call); };
     if (route.handle) return call.function->isMacroFile() ? guarded(handle) : *reported(handle);
-    if (route.regular && is_worth_core(call)) {
-        Values results;
-        if (guarded([&] { return call_core(*route.regular, Arguments(call.in), call.outputs, results); }) == Status::Done) return call.give(results);
-    }
     const Role role = route.entry ? route.entry->role : Role::Replaces;
-    if (!GpuValue::any_alive() || role == Role::Transparent) return call.proceed();
+    if (!placement::is_active() || role == Role::Transparent) return call.proceed();
 
-    if (route.entry && call.named.empty() && std::any_of(call.in.begin(), call.in.end(), GpuValue::from)) {
-        if (const auto status = run_in_core(*route.entry, call)) return *status;
-    } else if (role == Role::Query && call.named.empty()) {
-        return call.proceed();
+    if (route.entry && call.named.empty()) {
+        const auto occasion = placement::occasion(*route.entry, call.in);
+        if (const auto status = occasion && !route.entry->has_work ? ask_host_copy(call) : std::nullopt) return *status;
+        if (const auto status = occasion ? run_in_core(*route.entry, call, *occasion) : std::nullopt) return *status;
+        if (role == Role::Query && std::none_of(call.in.begin(), call.in.end(), GpuValue::from)) return call.proceed();
     }
     return run_on_host(call);
 }
@@ -172,14 +194,11 @@ ReturnValue dispatch(const Call& call) {
 void define(const std::wstring& name, Body body) { symbol::Context::getInstance()->addFunction(new Native(name, std::move(body))); }
 
 void define_table() {
-    const std::wstring regular = L"regular ";
     for (const Entry& entry : table()) {
         if (entry.role == Role::Own) {
             define(entry.name, [&entry](typed_list& in, int outputs, Values& results) { call_with(entry, in, outputs, results); });
         } else if (entry.role == Role::Replaces || entry.role == Role::Query || entry.role == Role::Transparent) {
             routes[entry.name].entry = &entry;
-        } else if (entry.name.rfind(regular, 0) == 0) {
-            routes[entry.name.substr(regular.size())].regular = &entry;
         }
     }
 }

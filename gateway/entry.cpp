@@ -6,6 +6,8 @@
 #include "host.hpp"
 #include "indexing.hpp"
 #include "names.hpp"
+#include "placement.hpp"
+#include "residency.hpp"
 #include "storage.hpp"
 #include "value.hpp"
 
@@ -32,7 +34,36 @@ void gpu_get(typed_list& in, int outputs, Values& results) {
 void is_gpu_array(typed_list& in, int outputs, Values& results) {
     check(in.size() == 1, L"isGpuArray: Wrong number of input arguments: 1 expected.");
     check(outputs <= 1, L"isGpuArray: Wrong number of output arguments: 1 expected.");
-    results.push(new types::Bool(GpuValue::from(in[0]) && GpuValue::from(in[0])->is_matrix()));
+    GpuValue* gpu = GpuValue::from(in[0]);
+    results.push(new types::Bool(gpu && gpu->is_matrix() && !gpu->is_placed()));
+}
+
+void gpu_auto(typed_list& in, int outputs, Values& results) {
+    call_core(hook(L"gpuAuto"), Arguments(in), outputs, results);
+    if (!in.empty() && !placement::is_on()) residency::make_all_regular();
+}
+
+void set_auto(const wchar_t* mode) {
+    Values arguments({new types::String(mode)}), nothing;
+    gpu_auto(arguments.list(), 0, nothing);
+}
+
+// A placed matrix is left alone, as a regular one is.
+void gpu_free(typed_list& in, int outputs, Values& results) {
+    const Values nothing({types::Double::Empty()});
+    Arguments arguments;
+    for (Type* value : in) {
+        GpuValue* gpu = GpuValue::from(value);
+        gpu && !gpu->is_placed() ? arguments.add_id(gpu) : arguments.add(nothing[0], -1);
+    }
+    call_core(hook(L"gpuFree"), arguments, outputs, results);
+    residency::drop_freed();
+}
+
+void gpu_reset(typed_list& in, int outputs, Values& results) {
+    residency::make_all_regular();
+    call_core(hook(L"gpuReset"), Arguments(in), outputs, results);
+    residency::drop_freed();
 }
 
 void gpu_scope(typed_list& in, int outputs, Values& results) {
@@ -46,16 +77,26 @@ void gpu_scope(typed_list& in, int outputs, Values& results) {
     Entry upload = hook(L"gpuArray");
     upload.name = L"gpuScope";
     Values arguments, given;
+    const bool was_on = placement::is_on();
     for (auto* value : typed_list(in.begin() + 1, in.end())) {
-        if (value->isDouble() && value->getAs<types::Double>()->getSize() >= UPLOADED_ELEMENTS) {
+        const bool is_placed = GpuValue::from(value) && GpuValue::from(value)->is_placed() && value->getShortTypeStr() == L"s";
+        if ((value->isDouble() || is_placed) && value->getAs<types::GenericType>()->getSize() >= UPLOADED_ELEMENTS) {
             call_core(upload, Arguments({value}), 1, arguments);
         } else {
             arguments.push(value);
         }
     }
-    invoke(function, arguments.list(), outputs, given);
-    arguments.shrink(0);
-    fetch(L"gpuScope", given.list(), results);
+    if (!was_on) set_auto(L"on");
+    try {
+        invoke(function, arguments.list(), outputs, given);
+        arguments.shrink(0);
+        fetch(L"gpuScope", given.list(), results);
+    } catch (...) {
+        if (!was_on) set_auto(L"off");
+        throw;
+    }
+    given.shrink(0);
+    if (!was_on) set_auto(L"off");
 }
 
 // The core takes source as one string, and knows nothing of SCI, TMPDIR or ~ in a file's name.
@@ -93,6 +134,10 @@ void start(typed_list& in, int, Values& results) {
     define_table();
     attach_insertions();
     storage::attach();
+    placement::update();
+    define(L"gpuAuto", gpu_auto);
+    define(L"gpuFree", gpu_free);
+    define(L"gpuReset", gpu_reset);
     define(L"gpuGet", gpu_get);
     define(L"isGpuArray", is_gpu_array);
     define(L"gpuScope", gpu_scope);

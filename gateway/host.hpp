@@ -9,10 +9,13 @@
 namespace gateway {
 
 // Pushes each value with every GPU value in it fetched. Errors begin with `caller`.
-// A kernel has no regular form, and stays as it is.
+// A kernel has no regular form, and stays as it is. A placed matrix keeps what was fetched as its host copy.
 void fetch(const std::wstring& caller, const types::typed_list& values, Values& fetched);
 
-// Work that has no device version. It counts as a host call, and the profile gets its time.
+// Returns the host copy of a GPU value, which is fetched if it has none.
+Type* host_copy_of(const std::wstring& caller, GpuValue* value);
+
+// Work that runs on the host. The profile gets its time, and it counts as a host call unless the host was the better choice.
 class HostCall {
 public:
     // A kernel is fetched as its description, or the work would come straight back.
@@ -23,6 +26,7 @@ public:
 
 private:
     const std::wstring name;
+    bool is_reported = false;
     std::chrono::steady_clock::time_point started;
 };
 

@@ -8,16 +8,18 @@
 #include "hooks/table.hpp"
 #include "host.hpp"
 #include "names.hpp"
+#include "placement.hpp"
+#include "residency.hpp"
 #include "value.hpp"
 #include "visitor_common.hxx"
 
 namespace gateway {
 namespace {
 
+using scigpu::Status;
+
 // Beyond this, uploading the matrix costs more than Scilab's indexing does.
 constexpr int MAX_LEN_PER_INDEX = 32;
-// Scilab takes a part of a smaller matrix soon enough.
-constexpr int MIN_COPIED_LEN = 1 << 12;
 
 // Scilab's own indexing wants a node to blame for an error.
 const ast::Exp* nowhere = nullptr;
@@ -30,11 +32,29 @@ void add_indices(Arguments& arguments, const types::typed_list& indices, Type* m
     }
 }
 
-// The core's result, or else what `scilabs` makes of the fetched indices and operands.
+// The references to an operand that its caller accounts for.
+struct Operand {
+    Type* value;
+    int references;
+};
+
+// Asks the core, unless the work is for the host. The matrix is the last operand.
+Status ask_core(const Entry& entry, const types::typed_list& indices, int references, std::initializer_list<Operand> operands, Values& result) {
+    Reused<Type*> values;
+    values->assign(indices.begin(), indices.end());
+    for (const Operand& operand : operands) values->push_back(operand.value);
+    const auto occasion = placement::occasion(entry, *values);
+    if (!occasion) return Status::RunOnHost;
+    Arguments arguments;
+    add_indices(arguments, indices, values->back(), references);
+    for (const Operand& operand : operands) arguments.add(operand.value, operand.references);
+    return call_core(entry, arguments, 1, result, *occasion);
+}
+
+// Returns what `scilabs` makes of the fetched indices and operands.
 template <class Scilabs>
-Type* apply(const Entry& entry, const Arguments& arguments, const types::typed_list& indices, std::initializer_list<Type*> operands, Scilabs scilabs) {
+Type* apply_on_host(const Entry& entry, const types::typed_list& indices, std::initializer_list<Type*> operands, Scilabs scilabs) {
     Values result;
-    if (call_core(entry, arguments, 1, result) == scigpu::Status::Done) return result.release_one();
     types::typed_list values = indices;
     values.insert(values.end(), operands);
     const Borrowed borrowed(values);
@@ -44,6 +64,10 @@ Type* apply(const Entry& entry, const Arguments& arguments, const types::typed_l
         result.push(scilabs(regular, &host.fetched.list()[regular.size()], *nowhere));
     }
     return result.release_one();
+}
+
+bool are_numbers(const types::typed_list& indices) {
+    return !indices.empty() && std::all_of(indices.begin(), indices.end(), [](Type* index) { return index->getId() == Type::IdScalarDouble; });
 }
 
 Type* extract_in_scilab(types::typed_list& indices, Type** operands, const ast::Exp& where) {
@@ -59,6 +83,20 @@ Type* insert_in_scilab(types::typed_list& indices, Type** operands, const ast::E
     return result;
 }
 
+// Writes one element of a matrix of the user's in its host copy.
+Type* write_on_host(GpuValue* target, types::typed_list indices, Type* value, int references) {
+    const Borrowed borrowed(indices);
+    Values result({target->getRef() <= references ? target : target->clone()}), rounded;
+    if (target->elem() == scigpu::Elem::F32 || target->elem() == scigpu::Elem::C32) {
+        rounded.push(value = new types::Double(static_cast<float>(value->getAs<types::Double>()->get(0))));
+    }
+    residency::change_on_host(GpuValue::from(result[0]), [&](Type* matrix) {
+        Type* operands[] = {value, matrix};
+        return insert_in_scilab(indices, operands, *nowhere);
+    });
+    return result.release_one();
+}
+
 // Takes the indices, the value and the matrix.
 ReturnValue insertion(const Call& call) {
     const types::typed_list& in = call.in;
@@ -72,53 +110,54 @@ ReturnValue insertion(const Call& call) {
 Type* extract_from(GpuValue* source, const types::typed_list& indices, bool is_for_core) {
     static const Entry& selection = hook(L"selection");
     static const Entry& extraction = hook(L"extraction");
-    Arguments arguments;
-    add_indices(arguments, indices, source, 1);
-    arguments.add(source, 0);
-    return apply(is_for_core ? selection : extraction, arguments, indices, {source}, extract_in_scilab);
+    const Entry& entry = is_for_core ? selection : extraction;
+    Values result;
+    const Status status = source->host_copy && are_numbers(indices) ? Status::MoveToHost : ask_core(entry, indices, 1, {{source, 0}}, result);
+    if (status == Status::Done) return result.release_one();
+    if (status != Status::MoveToHost || !source->has_elements() || std::any_of(indices.begin(), indices.end(), GpuValue::from)) {
+        return apply_on_host(entry, indices, {source}, extract_in_scilab);
+    }
+    Type* matrix = host_copy_of(entry.name, source);
+    const Borrowed borrowed(indices);
+    return extract_in_scilab(const_cast<types::typed_list&>(indices), &matrix, *nowhere);
 }
 
 Type* insert_into(Type* target, const types::typed_list& indices, Type* value, int added) {
     static const Entry& insertion = hook(L"insertion");
-    Arguments arguments;
-    add_indices(arguments, indices, target, added);
-    arguments.add(value, added + 1);
-    arguments.add(target, added + 1);
-    Type* result = apply(insertion, arguments, indices, {value, target}, insert_in_scilab);
     GpuValue* gpu = GpuValue::from(target);
-    return gpu ? gpu->become(result, added + 1) : result;
+    const auto is_alike = [&] { return value->getType() == gpu->host_copy->getType() && value->getAs<types::GenericType>()->getSize() == 1 && !value->getAs<types::GenericType>()->isComplex(); };
+    Values result;
+    const bool stays = gpu && gpu->is_changed && are_numbers(indices) && is_alike();
+    // A regular target is about to be replaced, so a copy of it would be of no use.
+    const Status status = stays ? Status::MoveToHost : ask_core(insertion, indices, added, {{value, added + 1}, {target, gpu ? added + 1 : -1}}, result);
+    if (status == Status::Done) return gpu ? gpu->become(result.release_one(), added + 1) : result.release_one();
+    if (status != Status::MoveToHost || !gpu || gpu->is_placed()) return apply_on_host(insertion, indices, {value, target}, insert_in_scilab);
+    Values regular;
+    fetch(insertion.name, {value}, regular);
+    host_copy_of(insertion.name, gpu);
+    return write_on_host(gpu, indices, regular[0], added + 1);
 }
 
 Type* index_on_device(Type* regular, const types::typed_list& indices, Type* value) {
     static const Entry& extraction = hook(L"extraction");
     static const Entry& insertion = hook(L"insertion");
     int64_t indexed = 0;
-    for (Type* index : indices) indexed = std::max<int64_t>(indexed, GpuValue::from(index) ? GpuValue::from(index)->getSize() : 0);
+    bool has_users_index = false;
+    for (Type* index : indices) {
+        GpuValue* gpu = GpuValue::from(index);
+        if (gpu) indexed = std::max<int64_t>(indexed, gpu->getSize()), has_users_index |= !gpu->is_placed();
+    }
     const int len = regular->getAs<types::GenericType>()->getSize();
-    if (indexed < 2 || len > MAX_LEN_PER_INDEX * indexed || len < 1) return nullptr;
-    Arguments arguments;
-    add_indices(arguments, indices, regular, value ? 0 : 1);
-    if (value) arguments.add(value, 1);
-    arguments.add(regular, value ? -1 : 0);
+    if (has_users_index ? indexed < 2 || len > MAX_LEN_PER_INDEX * indexed : indexed == 0 && (value || len < placement::least_len())) return nullptr;
     Values result;
     try {
-        if (call_core(value ? insertion : extraction, arguments, 1, result) == scigpu::Status::Done) return result.release_one();
+        if (len > 0 && value) ask_core(insertion, indices, 0, {{value, 1}, {regular, -1}}, result);
+        if (len > 0 && !value) ask_core(extraction, indices, 1, {{regular, 0}}, result);
     } catch (const ast::InternalError&) {
         // The device may have no room for the regular matrix. Scilab meets any other fault again.
         ConfigVariable::clearLastError();
     }
-    return nullptr;
-}
-
-Type* extract_in_core(Type* regular, const types::typed_list& indices) {
-    static const Entry& extraction = hook(L"regular extraction");
-    if (std::any_of(indices.begin(), indices.end(), GpuValue::from)) return index_on_device(regular, indices);
-    if (regular->getAs<types::GenericType>()->getSize() < MIN_COPIED_LEN) return nullptr;
-    Arguments arguments;
-    add_indices(arguments, indices, regular, -1);
-    arguments.add(regular, -1);
-    Values result;
-    return call_core(extraction, arguments, 1, result) == scigpu::Status::Done ? result.release_one() : nullptr;
+    return result.size() > 0 ? result.release_one() : nullptr;
 }
 
 Type* insert_into_nothing(const types::typed_list& indices, GpuValue* value) {

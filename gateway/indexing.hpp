@@ -10,13 +10,10 @@ class GpuValue;
 // If the result `is_for_core` alone, its size may be a guess.
 types::InternalType* extract_from(GpuValue* source, const types::typed_list& indices, bool is_for_core = false);
 
-// Extraction from a regular matrix, or insertion of a regular value into one. Null unless an index
-// is a GPU matrix that is not much shorter, and the core has an answer.
+// Extraction from a regular matrix, or insertion of a regular value into one. Null unless the core places the
+// work, or an index is a GPU matrix of the user's that is not much shorter.
 types::InternalType* index_on_device(types::InternalType* regular, const types::typed_list& indices,
                                      types::InternalType* value = nullptr);
-
-// As that for an extraction. The core also copies a large regular part, many times faster than Scilab.
-types::InternalType* extract_in_core(types::InternalType* regular, const types::typed_list& indices);
 
 // An empty value deletes. `added` is the references that an overload call adds to each argument.
 types::InternalType* insert_into(types::InternalType* target, const types::typed_list& indices,

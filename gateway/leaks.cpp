@@ -6,6 +6,7 @@
 
 #include "containers.hpp"
 #include "names.hpp"
+#include "residency.hpp"
 
 namespace gateway::leaks {
 namespace {
@@ -70,6 +71,7 @@ private:
 }  // namespace
 
 void Barrier::collect() {
+    residency::tidy();
     is_due = false;
     if (GpuValue::made_since(first_serial).empty()) return;
     guarded([] {

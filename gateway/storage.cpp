@@ -79,7 +79,7 @@ private:
 };
 
 Mark mark_of(GpuValue* value) {
-    if (!value) return REGULAR;
+    if (!value || value->is_placed()) return REGULAR;
     if (value->form() == Form::Kernel) return KERNEL;
     if (value->form() == Form::Image) return IMAGE;
     return value->elem() == scigpu::Elem::F32 || value->elem() == scigpu::Elem::C32 ? SINGLE_MATRIX : MATRIX;
@@ -169,7 +169,8 @@ void write_marked(const Call& call, const std::wstring& file, const std::wstring
         context().put(symbol::Symbol(name), regular[0]);
         call.run(Values({text(file), text(L"-append"), text(name)}).list(), call.outputs, nothing);
     }
-    if (!marks::write(narrow(file), narrow(name), marks)) fail(L"save: Unable to export variable '" + name + L"' in file '" + file + L"'.");
+    const bool has_marks = std::any_of(marks.begin(), marks.end(), [](uint8_t mark) { return mark != REGULAR; });
+    if (has_marks && !marks::write(narrow(file), narrow(name), marks)) fail(L"save: Unable to export variable '" + name + L"' in file '" + file + L"'.");
 }
 
 // Scilab's `save` deletes the file before it writes, and again if it fails. So a scratch file is written

@@ -5,12 +5,12 @@
 
 namespace gateway::syntax {
 
-// Whether an arithmetic operator or a comparison takes the value.
-bool is_operand(const ast::Exp& expression);
-// The GPU variable that the value is joined to or inserted into, or null.
-GpuValue* gpu_destination(const ast::Exp& expression);
-// Whether the value goes, through operators and element-wise functions alone, into a GPU variable or `sum`.
+// Tells whether the value goes, through operators and element-wise functions, to a GPU matrix of the user's.
+// The `waiting` operator is known to have one.
+bool meets_gpu_matrix(const ast::Exp& expression, const ast::Exp* waiting);
+// Tells whether the value goes, through operators and element-wise functions alone, into a GPU variable or `sum`.
 bool stays_in_core(const ast::Exp& expression);
-const ast::Exp& parent_of(const ast::Exp& operand);
+// Tells whether Scilab will make a matrix of a range, as it does unless that is an index or a loop's.
+bool is_expanded(const ast::Exp& range);
 
 }  // namespace gateway::syntax

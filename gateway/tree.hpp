@@ -37,4 +37,5 @@ struct alignas(8) Decorator {
 #include "selectexp.hxx"
 #include "seqexp.hxx"
 #include "simplevar.hxx"
+#include "transposeexp.hxx"
 #include "whileexp.hxx"

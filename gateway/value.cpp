@@ -7,7 +7,9 @@
 #include "double.hxx"
 #include "host.hpp"
 #include "indexing.hpp"
-#include "lasting.hpp"
+#include "leaks.hpp"
+#include "placement.hpp"
+#include "residency.hpp"
 #include "string.hxx"
 #include "syntax.hpp"
 
@@ -22,7 +24,8 @@ template <class Scilabs>
 bool ask(const Entry& entry, const types::typed_list& values, Scilabs scilabs) {
     return guarded([&] {
         Values answer;
-        if (call_core(entry, Arguments(values), 1, answer) == scigpu::Status::Done) return answer[0]->isTrue();
+        const auto occasion = placement::occasion(entry, values);
+        if (occasion && call_core(entry, Arguments(values), 1, answer, *occasion) == scigpu::Status::Done) return answer[0]->isTrue();
         const Borrowed borrowed(values);
         return scilabs(HostCall(entry.name, values).fetched);
     });
@@ -30,7 +33,8 @@ bool ask(const Entry& entry, const types::typed_list& values, Scilabs scilabs) {
 
 }  // namespace
 
-GpuValue::GpuValue(Handle handle, int rank, const int* dims) : serial(serials++), handle(handle), older(newest) {
+GpuValue::GpuValue(Handle handle, bool is_placed, int rank, const int* dims) : serial(serials++), handle(handle), placed(is_placed), older(newest) {
+    counts[placed]++;
     set_dims(rank, dims);
     if (older) older->newer = this;
     newest = this;
@@ -44,7 +48,21 @@ void GpuValue::leave_list() {
     (newer ? newer->older : newest) = older;
     older = this;
     leave_ring();
-    if (!any_alive()) lasting::forget_all();
+    residency::detach(this);
+    // With `gpuAuto` off, matrices are placed only for the sake of the user's.
+    if (--counts[placed] == 0 && !placed && any_placed() && !placement::is_on()) leaks::Barrier::note_loss();
+}
+
+void GpuValue::set_placed(bool is_placed) {
+    counts[std::exchange(placed, is_placed)]--;
+    counts[placed]++;
+}
+
+void GpuValue::take_id(GpuValue* other) {
+    leave_ring();
+    // No matrix has the ID 0.
+    handle.id = 0;
+    if (other) handle = other->handle, other->handle.id = 0;
 }
 
 void GpuValue::leave_ring() {
@@ -55,7 +73,9 @@ void GpuValue::leave_ring() {
 }
 
 GpuValue* GpuValue::clone() {
-    auto* copy = new GpuValue(handle, m_iDims, m_piDims);
+    auto* copy = new GpuValue(handle, placed, m_iDims, m_piDims);
+    copy->is_changed = is_changed;
+    if (host_copy) residency::attach(copy, host_copy);
     copy->previous_clone = this;
     copy->next_clone = next_clone;
     next_clone = next_clone->previous_clone = copy;
@@ -100,17 +120,27 @@ std::wstring GpuValue::getShortTypeStr() const {
 types::InternalType* GpuValue::become(types::InternalType* result, int references) {
     GpuValue* other = from(result);
     if (!other || getRef() > references || other->next_clone != other) return result;
-    leave_ring();
-    // No matrix has the ID 0.
-    handle = other->handle;
-    other->handle.id = 0;
+    take_id(other);
+    set_placed(other->placed);
+    residency::detach(this);
+    is_changed = false;
     set_dims(other->m_iDims, other->m_piDims);
     other->killMe();
     return this;
 }
 
 bool GpuValue::getMemory(long long* bytes, long long* bytes_with_type) {
+    if (placed && host_copy) return host_copy->getMemory(bytes, bytes_with_type);
     *bytes = static_cast<long long>(handle.bytes);
+    if (placed) {
+        // The regular matrix has doubles, and an int for each boolean.
+        const int dims[] = {1, 1};
+        const Values element({new_real_matrix(handle.elem, 2, dims)});
+        element[0]->getMemory(bytes, bytes_with_type);
+        const long long overhead = *bytes_with_type - *bytes;
+        *bytes *= static_cast<long long>(getSize()) * (handle.elem >= Elem::C32 ? 2 : 1);
+        return *bytes_with_type = *bytes + overhead, true;
+    }
     *bytes_with_type = *bytes + static_cast<long long>(sizeof(GpuValue));
     return true;
 }
@@ -132,6 +162,7 @@ bool GpuValue::toString(std::wostringstream& out) {
     return guarded([&] {
         static const Entry& describe = hook(L"display");
         Values parts;
+        if (placed) return fetch(L"display", {this}, parts), parts[0]->toString(out);
         call_core(describe, Arguments({this}), 2, parts);
         out << L"  " << parts[0]->getAs<types::String>()->get(0) << std::endl;
         // Scilab formats a long matrix in several rounds.

@@ -23,7 +23,7 @@ struct Handle {
 // Several overrides depart from what a UserType would answer; each says what that buys.
 class GpuValue final : public types::UserType {
 public:
-    GpuValue(Handle handle, int rank, const int* dims);
+    GpuValue(Handle handle, bool is_placed, int rank, const int* dims);
     ~GpuValue() override;
 
     static GpuValue* from(types::InternalType* value) {
@@ -31,6 +31,9 @@ public:
         return is_ours ? static_cast<GpuValue*>(value) : nullptr;
     }
     static bool any_alive() { return newest != nullptr; }
+    // The user made some of them. The others were placed by the toolbox, and pass for regular matrices.
+    static bool any_of_users() { return counts[false] > 0; }
+    static bool any_placed() { return counts[true] > 0; }
     static uint64_t next_serial() { return serials; }
     // The live values from this serial on.
     static std::vector<GpuValue*> made_since(uint64_t serial);
@@ -40,8 +43,23 @@ public:
     uint64_t id() const { return handle.id; }
     scigpu::Form form() const { return handle.form; }
     bool is_matrix() const { return form() == scigpu::Form::Dense || form() == scigpu::Form::Sparse; }
+    // A selection that is not counted yet takes no bytes, and its size is a guess.
+    bool has_elements() const { return is_matrix() && handle.bytes > 0; }
     // Whether it is real or complex may be a guess.
     scigpu::Elem elem() const { return handle.elem; }
+    bool is_placed() const { return placed; }
+    void set_placed(bool is_placed);
+    void set_dims(int rank, const int* dims);
+    // Takes the ID of a new value, or has none. Its clones keep the one that it had.
+    void take_id(GpuValue* other);
+    bool has_clones() const { return next_clone != this; }
+    // Visits the value itself too.
+    template <class Visit>
+    void for_each_clone(Visit visit) {
+        GpuValue* clone = this;
+        do visit(clone);
+        while ((clone = clone->next_clone) != this);
+    }
     // Whether nothing holds it beyond the references that the caller accounts for.
     bool has_only(int references) const { return getRef() <= references && next_clone == this; }
     // The result of an insertion or deletion: this very value if it has no other references.
@@ -79,14 +97,18 @@ public:
 
     // Counts the values in order of creation.
     const uint64_t serial;
+    // `residency` keeps these. If the matrix was last changed on the host, its ID is only a placeholder.
+    types::InternalType* host_copy = nullptr;
+    bool is_changed = false;
+    bool was_fetched = false;
 
 private:
-    void set_dims(int rank, const int* dims);
     void leave_ring();
     void leave_list();
     bool apply(const Entry& entry, bool (types::InternalType::*scilabs)(types::InternalType*&), types::InternalType*& result);
 
     Handle handle;
+    bool placed;
     // Scilab copies values by cloning them. The clones of one form a ring, whose last releases the ID.
     GpuValue* next_clone = this;
     GpuValue* previous_clone = this;
@@ -95,6 +117,7 @@ private:
     GpuValue* newer = nullptr;
     static inline GpuValue* newest = nullptr;
     static inline uint64_t serials = 0;
+    static inline size_t counts[2] = {};
 };
 
 }  // namespace gateway

@@ -29,6 +29,8 @@ enum class Status : uint8_t {
   Failed,
   /// Fetch the arguments and call Scilab's own function.
   RunOnHost,
+  /// Likewise, because that is faster. The arguments stay on the host.
+  MoveToHost,
   /// Call Scilab's own function on the arguments as they are.
   RunUnchanged,
   /// Call the toolbox's macro for this function on the arguments as they are.
@@ -40,7 +42,7 @@ enum class Kind : uint8_t {
   Other,
   /// Uses `id` and `temporary`.
   Gpu,
-  /// Uses `elem`, `rank`, `dims`, `real` and, if it is complex, `imag`.
+  /// Uses `elem`, `rank`, `dims`, `real` and, if it is complex, `imag`. The `id` of a copy may be given too.
   Matrix,
   /// As `Matrix`, but with only `entries` values, and their `places`.
   Sparse,
@@ -69,6 +71,16 @@ enum class Elem : uint8_t {
   C64,
 };
 
+/// This says who chooses where a call runs.
+enum class Choice : uint8_t {
+  /// The user has chosen the device.
+  Device,
+  /// The core chooses. If the device fails, the call runs on the host.
+  Open,
+  /// Likewise, but the result will meet a matrix that the user put on the device.
+  Expected,
+};
+
 /// What a Scilab variable can hold on the device.
 enum class Form : uint8_t {
   Dense,
@@ -88,6 +100,10 @@ struct FunctionInfo {
   Text code;
   Role role;
   bool is_by_element;
+  /// It can make a large matrix from small arguments.
+  bool is_constructor;
+  /// It reads or makes elements, so it matters where it runs.
+  bool has_work;
 };
 
 struct Argument {
@@ -96,8 +112,12 @@ struct Argument {
   /// Nothing uses the ID after a successful call, except to release it.
   bool temporary;
   uint64_t id;
-  /// Unless it is 0, the matrix is the one that last had this stamp. See `scigpu_forget`.
-  uint64_t stamp;
+  /// The user takes it for a regular matrix, though it has an ID.
+  bool is_placed;
+  /// The host has the elements of this GPU value too.
+  bool has_host_copy;
+  /// If this regular matrix is uploaded, the sink is to be given that copy.
+  bool wants_copy;
   size_t rank;
   const int32_t *dims;
   /// In Scilab's own format.
@@ -118,7 +138,13 @@ struct Settings {
   bool notices_empty_terms;
 };
 
-/// The gateway's side of a call. Each function but the last three pushes one value on the
+struct Occasion {
+  Choice choice;
+  /// This tells the call's place in the program from other places.
+  uint64_t site;
+};
+
+/// The gateway's side of a call. Each function but the last four pushes one value on the
 /// gateway's stack of results, or returns false if memory is short. None may unwind, or call back.
 struct Sink {
   void *context;
@@ -143,10 +169,25 @@ struct Sink {
   bool (*texts)(void *context, const Text *texts, size_t count);
   /// A column of `rows` structs, whose values are the last `rows * count` on the stack.
   bool (*records)(void *context, const Text *names, size_t count, size_t rows);
+  /// Takes the last value off the stack, as the copy of the argument with this number.
+  void (*keep)(void *context, size_t argument);
   void (*print)(void *context, Text text);
   void (*warn)(void *context, Text text);
   /// If `named`, the function's name belongs in front of the message.
   void (*fail)(void *context, Text text, bool named);
+};
+
+/// These lengths spare the gateway a call to the core for small matrices.
+struct Thresholds {
+  /// `gpuAuto` is on.
+  bool is_on;
+  bool is_profiling;
+  /// A call on shorter regular matrices stays on the host.
+  size_t least_placed;
+  /// So does a shorter one whose result will meet a GPU matrix. A shorter operand gets no copy on the device.
+  size_t least_kept;
+  /// So does a constructor with a shorter result, though that will meet a GPU matrix.
+  size_t least_made;
 };
 
 extern "C" {
@@ -164,6 +205,7 @@ Status scigpu_call(size_t index,
                    size_t count,
                    size_t outputs,
                    Settings settings,
+                   Occasion occasion,
                    const Sink *sink);
 
 /// Names the function that a long wait asks whether the user has pressed Ctrl-C.
@@ -177,8 +219,14 @@ void scigpu_watch_interrupts(int (*is_interrupted)());
 void scigpu_prefault(void *start,
                      size_t bytes);
 
-/// Lets go of the copies of a regular matrix whose stamp will not come again.
-void scigpu_forget(uint64_t stamp);
+/// Returns the thresholds, which change only in a call of one of the toolbox's own functions.
+Thresholds scigpu_thresholds();
+
+/// Tells whether an ID is valid. Must not be called from a sink.
+bool scigpu_holds(uint64_t id);
+
+/// Notes that an ID is the copy of a regular matrix, which the core may drop. Must not be called from a sink.
+void scigpu_note_copy(uint64_t id);
 
 /// Lets go of an ID. A stale one is ignored. Must not be called from a sink.
 void scigpu_release(uint64_t id);

@@ -272,4 +272,5 @@ function check_random_programs(g_seeds, g_are_large)
     end
     warning(g_warnings);
     check_anywhere(g_programs);
+    if ~g_are_large then check_under_auto(g_programs); end
 endfunction

@@ -115,6 +115,12 @@ function t_why = t_compare(t_line, t_put, t_tolerance, t_on_device)
     end
 endfunction
 
+function t_report(t_failures, t_lines)
+    if t_failures == [] then return; end
+    mprintf("%s\n", t_failures);
+    error(msprintf("%d of %d lines fail.", size(t_failures, 1) / 2, size(t_lines, "*")));
+endfunction
+
 function t_check(t_lines, t_put, t_tolerance, t_on_device)
     t_warnings = warning("query");
     warning("off");
@@ -124,10 +130,7 @@ function t_check(t_lines, t_put, t_tolerance, t_on_device)
         if t_why <> "" then t_failures = [t_failures; t_line; "    " + t_why]; end
     end
     warning(t_warnings);
-    if t_failures <> [] then
-        mprintf("%s\n", t_failures);
-        error(msprintf("%d of %d lines fail.", size(t_failures, 1) / 2, size(t_lines, "*")));
-    end
+    t_report(t_failures, t_lines);
 endfunction
 
 // Scilab's answer, with no host call.
@@ -145,6 +148,31 @@ endfunction
 // Scilab's answer, wherever it is computed.
 function check_anywhere(t_lines)
     t_check(t_lines, gpuArray, 1e-12, %f);
+endfunction
+
+// Scilab's answer, and Scilab's very error, under gpuAuto with every matrix placed. P changes nothing.
+function check_under_auto(t_lines)
+    [t_warnings, t_setting, t_failures] = (warning("query"), getenv("SCIGPU_AUTO_ALL", ""), []);
+    warning("off");
+    setenv("SCIGPU_AUTO_ALL", "1");
+    for t_line = t_lines(:)'
+        [t_code, t_is_refused] = t_unmark(t_line);
+        [t_want, t_refusal] = t_run(t_code, t_identity);
+        gpuAuto("on");
+        [t_got, t_why] = t_run(t_code, t_identity);
+        gpuAuto("off");
+        if (t_refusal <> "") <> t_is_refused then
+            t_why = "wrongly marked: " + t_refusal;
+        elseif t_why == t_refusal then
+            t_why = t_difference(t_got, t_want, 1e-12);
+        else
+            t_why = "the error is [" + t_why + "] instead of [" + t_refusal + "]";
+        end
+        if t_why <> "" then t_failures = [t_failures; t_line; "    " + t_why]; end
+    end
+    setenv("SCIGPU_AUTO_ALL", t_setting);
+    warning(t_warnings);
+    t_report(t_failures, t_lines);
 endfunction
 
 // Each row has code that makes a matrix M, and then an expression. That must give the same bits whether M has

@@ -148,7 +148,6 @@ private:
 
     bool push_blank(GpuValue* gpu) {
         if (gpu->form() != scigpu::Form::Dense || gpu->getSize() == 0) return false;
-        const Setting blank(allocates_blanks, true);
         stand_ins.push(new_real_matrix(gpu->elem(), gpu->getDims(), gpu->getDimsArray()));
         return true;
     }

@@ -3,10 +3,10 @@
 
 #include "arguments.hpp"
 
-#include "../deferred.hpp"
-#include "../lasting.hpp"
+#include "../names.hpp"
+#include "../placement.hpp"
+#include "../residency.hpp"
 #include "../value.hpp"
-#include "list.hxx"
 #include "patch.hpp"
 
 namespace gateway::hooks {
@@ -23,7 +23,7 @@ struct Builtins {
 
     static ReturnValue run(Callable* function, typed_list& in, optional_list& named, int outputs, typed_list& out) {
         const Setting running(running_builtin, function);
-        lasting::lend(function, in, named);
+        residency::lend(function, in, named);
         return scilabs(function, in, named, outputs, out);
     }
 
@@ -58,20 +58,10 @@ ReturnValue call_macro(Callable* macro, typed_list& in, optional_list& named, in
     hook_foreign_body(macro->getAs<types::Macro>());
     Callable* const builtin = running_builtin;
     const Setting<Callable*> in_macro(running_builtin, nullptr);
+    const Setting in_library(placement::is_in_library, placement::is_on() && names::is_scilabs(macro));
     const ReturnValue status = call_checked({macro, scilabs_macro, in, named, outputs, out});
-    lasting::forget_results(out);
     fetch_for_builtin(builtin, macro, out);
     return status;
-}
-
-auto& constructors = *new Values();
-bool (*scilabs_invoke)(Callable*, typed_list&, optional_list&, int, typed_list&, const ast::Exp&);
-
-bool invoke_constructor(Callable* function, typed_list& in, optional_list& named, int outputs, typed_list& out, const ast::Exp& where) {
-    note(Hook::Constructor);
-    const bool may_defer = GpuValue::any_alive() && named.empty() && outputs <= 1 && std::count(constructors.list().begin(), constructors.list().end(), function) > 0;
-    Type* made = may_defer ? guarded([&] { return deferred::construct(function, in, where); }) : nullptr;
-    return made ? (out.push_back(made), true) : scilabs_invoke(function, in, named, outputs, out, where);
 }
 
 }  // namespace
@@ -87,12 +77,5 @@ void hook_builtins(Type*) {
 void hook_library_macros(Type* sample) { patch(sample, &Callable::call, call_library_macro, &scilabs_library_macro); }
 
 void hook_macros(Type* sample) { patch(sample, &Callable::call, call_macro, &scilabs_macro); }
-
-void hook_constructors(Type* samples) {
-    for (int k = 0; k < samples->getAs<types::List>()->getSize(); k++) {
-        constructors.push(samples->getAs<types::List>()->get(k));
-        patch(constructors.list().back(), &Type::invoke, invoke_constructor, &scilabs_invoke);
-    }
-}
 
 }  // namespace gateway::hooks

@@ -9,6 +9,8 @@
 #include "../containers.hpp"
 #include "../host.hpp"
 #include "../indexing.hpp"
+#include "../placement.hpp"
+#include "../syntax.hpp"
 #include "../value.hpp"
 #include "patch.hpp"
 
@@ -86,8 +88,10 @@ struct Indexing {
     static bool invoke(GenericType* self, typed_list& indices, types::optional_list& named, int outputs, typed_list& out, const ast::Exp& where) {
         note(Hook::Indexing);
         const auto is_number = [](Type* index) { return index->getId() == Type::IdScalarDouble; };
-        if (!GpuValue::any_alive() || std::all_of(indices.begin(), indices.end(), is_number)) return scilabs_invoke(self, indices, named, outputs, out, where);
-        if (Type* part = is_numeric(self) ? guarded([&] { return extract_in_core(self, indices); }) : nullptr) return out.push_back(part), true;
+        if (!placement::is_active() || std::all_of(indices.begin(), indices.end(), is_number)) return scilabs_invoke(self, indices, named, outputs, out, where);
+        // Scilab's own code also indexes, and can use only a regular result.
+        const bool is_programs = placement::running_node == &where || std::any_of(indices.begin(), indices.end(), GpuValue::from);
+        if (Type* part = is_programs && is_numeric(self) ? guarded([&] { return index_on_device(self, indices); }) : nullptr) return out.push_back(part), true;
         // An overload may give back its index.
         Values results;
         const bool is_done = with_regular_indices(indices, [&](typed_list& regular) {
@@ -187,16 +191,32 @@ struct LongRange : types::ImplicitList {
     }
 };
 
+// Returns a range as a placed matrix, if it is long and the core places it.
+Type* place_range(const ast::ListExp& node, Given (&parts)[3]) {
+    static const Entry& range = hook(L"range");
+    const auto number = [](const Given& part) { return part.value() && part.value()->getId() == Type::IdScalarDouble ? part.value()->getAs<types::Double>()->get(0) : NAN; };
+    const bool is_long = (number(parts[2]) - number(parts[0])) / number(parts[1]) + 1 >= placement::least_len();
+    return is_long && syntax::is_expanded(node) ? operate_on_device(range, {parts[0].value(), parts[1].value(), parts[2].value()}, -1) : nullptr;
+}
+
+// Tells whether an assignment is to a part of a value that belongs to another module, such as a block of Xcos.
+bool is_into_foreign_value(ast::Exp* target) {
+    while (target->isCallExp() || target->isFieldExp()) target = target->getExps()[0];
+    Type* value = target->isSimpleVar() ? target->getAs<ast::SimpleVar>()->getStack()->get() : nullptr;
+    return value && value->isUserType();
+}
+
 }  // namespace
 
 void run_range(const ast::ListExp& node, ast::RunVisitor& interpreter) {
-    if (!GpuValue::any_alive() && has_regular_leaves(&node)) return run_plain(node, interpreter);
+    if (!placement::is_active() && has_regular_leaves(&node)) return run_plain(node, interpreter);
     Given parts[] = {{child_of(node, 0), interpreter}, {child_of(node, 1), interpreter}, {child_of(node, 2), interpreter}};
-    if (GpuValue::any_alive()) {
+    if (placement::is_active()) {
         for (Given& part : parts) {
             Values regular;
             if (GpuValue::from(part.first())) push_regular(part.first(), regular), part.set(regular[0]);
         }
+        if (Type* range = place_range(node, parts)) return interpreter.setResult(range);
         if (Type* range = LongRange::make(parts[0].value(), parts[1].value(), parts[2].value())) return interpreter.setResult(range);
     }
     for (Given& part : parts) part.step_in();
@@ -214,6 +234,12 @@ void run_assignment(const ast::AssignExp& node, ast::RunVisitor& interpreter) {
     if (symbol::Variable* variable = insertion_target(node)) return run_insertion(node, variable, interpreter);
     RegularIndices indices;
     add_container_indices(node.getLeftExp(), true, indices);
+    if (placement::is_active() && !node.getRightVal() && is_into_foreign_value(&node.getLeftExp())) {
+        Given value(child_of(node, 1), interpreter);
+        Values regular;
+        if (value.value()) guarded([&] { fetch(L"insertion", {value.value()}, regular); }), value.set(regular[0]);
+        return value.step_in(), run_plain(node, interpreter);
+    }
     run_plain(node, interpreter);
 }
 

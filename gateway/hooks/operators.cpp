@@ -4,12 +4,13 @@
 #include "stand_in.hpp"
 
 #include <array>
+#include <optional>
 #include <set>
 
 #include "../containers.hpp"
-#include "../deferred.hpp"
 #include "../host.hpp"
 #include "../names.hpp"
+#include "../placement.hpp"
 #include "../value.hpp"
 #include "types_and.hxx"
 #include "types_or.hxx"
@@ -18,6 +19,9 @@ namespace gateway::hooks {
 namespace {
 
 using ast::OpExp;
+
+// Factors that are both shorter than this have no product that is worth placing.
+constexpr int LEAST_FACTOR_LEN = 64;
 
 bool is_unary(OpExp::Oper oper) { return oper == OpExp::unaryMinus || oper == OpExp::unaryPlus; }
 
@@ -51,16 +55,16 @@ void make_comparable(Type* left, Given& right) {
 
 // The core's result, or null. Each operand is held once here.
 Type* run_in_core(OpExp::Oper oper, Given& left, Given& right) {
-    if (Type* result = deferred::operate(entry_of(oper), left.value(), right.value())) return result;
-    if (GpuValue::from(left.value()) || GpuValue::from(right.value())) {
-        left.set(expanded(left.value()));
-        right.set(expanded(right.value()));
-        if (is_unary(oper)) return operate_on_device(entry_of(oper), {right.value()}, 1);
-        return operate_on_device(entry_of(oper), {left.value(), right.value()}, 1);
-    }
-    static const Entry& power = hook(L"regular a .^ b");
-    const bool is_power = oper == OpExp::dotpower && is_worth_threads(left.value()) && right.value()->isDouble();
-    return is_power ? operate_on_device(power, {left.value(), right.value()}, -1) : nullptr;
+    left.set(expanded(left.value()));
+    right.set(expanded(right.value()));
+    if (is_unary(oper)) return operate_on_device(entry_of(oper), {right.value()}, 1);
+    return operate_on_device(entry_of(oper), {left.value(), right.value()}, 1);
+}
+
+// Tells whether an operand is a GPU value, or a regular matrix that is long enough to be placed.
+bool concerns_core(Type* value, int least) {
+    if (value->isDouble() || value->isBool() || value->isInt()) return static_cast<types::GenericType*>(value)->getSize() >= least;
+    return GpuValue::from(value) != nullptr;
 }
 
 template <class Node>
@@ -101,7 +105,7 @@ Type* cut_short(OpExp::Oper oper, Type* value) {
     if (gpu) guarded([&] {
         // Of a matrix that has elements, only whether they are all true matters.
         static const Entry& all_true = hook(L"and");
-        const bool has_elements = gpu->form() == scigpu::Form::Dense && gpu->getSize() > 0;
+        const bool has_elements = gpu->form() == scigpu::Form::Dense && gpu->getSize() > 0 && !gpu->host_copy;
         if (!has_elements || call_core(all_true, Arguments({gpu}), 1, summary) != scigpu::Status::Done) fetch(L"condition", {gpu}, summary);
     });
     Type* regular = gpu ? summary[0] : value;
@@ -111,21 +115,37 @@ Type* cut_short(OpExp::Oper oper, Type* value) {
 }  // namespace
 
 void run_operator(const OpExp& node, ast::RunVisitor& interpreter) try {
-    // The core may take a power of regular matrices.
-    const bool ends_regular = node.getOper() != OpExp::dotpower && is_regular_leaf(child_of(node, 1));
-    if (ends_regular && is_regular_leaf(child_of(node, 0))) return run_plain(node, interpreter);
+    // The product of two short vectors may be large.
+    const int least = node.getOper() == OpExp::times && placement::is_active() ? std::min(placement::least_len(), LEAST_FACTOR_LEN) : placement::least_len();
+    const bool ends_regular = is_regular_leaf(child_of(node, 1), least);
+    if (ends_regular && is_regular_leaf(child_of(node, 0), least)) return run_plain(node, interpreter);
     Given left(child_of(node, 0), interpreter);
-    const bool is_regular = ends_regular && !deferred::any_alive() && !GpuValue::from(left.value()) && is_regular_leaf(child_of(node, 1));
-    if (!left.value() || is_regular) return left.step_in(), run_plain(node, interpreter);
+    const bool is_left_for_core = left.value() && concerns_core(left.value(), least);
+    if (!left.value() || (ends_regular && !is_left_for_core && is_regular_leaf(child_of(node, 1), least))) return left.step_in(), run_plain(node, interpreter);
+    GpuValue* gpu = is_left_for_core ? GpuValue::from(left.value()) : nullptr;
+    std::optional<Setting<const ast::Exp*>> waiting;
+    if (gpu && !gpu->is_placed()) waiting.emplace(placement::waiting_operator, &node);
     Given right(child_of(node, 1), interpreter);
-    const bool is_for_scilab = !deferred::any_alive() && node.getOper() != OpExp::dotpower && right.value() && right.value()->isDouble() && !GpuValue::from(left.value());
-    if (!right.value() || is_for_scilab) return run_in_scilab(node, interpreter, left, right);
-    Type* result = run_in_core(node.getOper(), left, right);
+    const bool is_for_core = right.value() && (is_left_for_core || concerns_core(right.value(), least));
+    if (!right.value() || (!is_for_core && !is_container(right.value()))) return run_in_scilab(node, interpreter, left, right);
+    Type* result = is_for_core ? run_in_core(node.getOper(), left, right) : nullptr;
     result ? interpreter.setResult(result) : run_on_host(node, interpreter, left, right);
 } catch (ast::InternalError& error) {
     interpreter.setResult(nullptr);
     error.SetErrorLocation(node.getLocation());
     throw;
+}
+
+void run_transpose(const ast::TransposeExp& node, ast::RunVisitor& interpreter) {
+    static const Entry &adjoint = hook(L"a'"), &transpose = hook(L"a.'");
+    const int least = placement::least_len();
+    if (least == INT_MAX || is_regular_leaf(child_of(node, 0), least)) return run_plain(node, interpreter);
+    Given operand(child_of(node, 0), interpreter);
+    const bool may_place = operand.value() && !GpuValue::from(operand.value()) && concerns_core(operand.value(), least);
+    const Entry& entry = node.getConjugate() == ast::TransposeExp::_Conjugate_ ? adjoint : transpose;
+    if (Type* result = may_place ? operate_on_device(entry, {operand.value()}, 1) : nullptr) return interpreter.setResult(result);
+    operand.step_in();
+    run_plain(node, interpreter);
 }
 
 void run_logic(const ast::LogicalOpExp& node, ast::RunVisitor& interpreter) try {

@@ -76,16 +76,16 @@ private:
     std::unique_ptr<Values> several;
 };
 
-// Whether the node is a constant, `$`, or a variable that holds regular doubles. Scalar code is mostly made of
-// these, and evaluating one has no effect, so it needs no stand-in.
-inline bool is_regular_leaf(const ast::Exp* node) {
+// Whether the node is a constant, `$`, or a variable that holds fewer regular doubles than `least`. Scalar code
+// is mostly made of these, and evaluating one has no effect, so it needs no stand-in.
+inline bool is_regular_leaf(const ast::Exp* node, int least = INT_MAX) {
     const ast::Exp::ExpType kind = node->getType();
     if (kind != ast::Exp::SIMPLEVAR) return kind == ast::Exp::DOUBLEEXP || kind == ast::Exp::DOLLARVAR || kind == ast::Exp::STRINGEXP || kind == ast::Exp::BOOLEXP;
     Type* value = const_cast<ast::Exp*>(node)->getAs<ast::SimpleVar>()->getStack()->get();
-    return value && value->isDouble();
+    return value && value->isDouble() && static_cast<types::Double*>(value)->getSize() < least;
 }
 
-inline bool has_regular_leaves(const ast::Exp* node) { return std::all_of(node->getExps().begin(), node->getExps().end(), is_regular_leaf); }
+inline bool has_regular_leaves(const ast::Exp* node) { return std::all_of(node->getExps().begin(), node->getExps().end(), [](auto* part) { return is_regular_leaf(part); }); }
 
 // Scilab's operators take a range as the matrix of its elements.
 inline Type* expanded(Type* value) {

@@ -7,7 +7,12 @@
 #include "../host.hpp"
 #include "../leaks.hpp"
 #include "../names.hpp"
+#include "../residency.hpp"
 #include "arguments.hpp"
+
+extern "C" {
+#include "configvariable_interface.h"
+}
 
 namespace gateway::hooks {
 
@@ -52,6 +57,13 @@ void run_sequence(const ast::SeqExp& node, ast::RunVisitor& interpreter) {
     const Barrier barrier(is_at_prompt(node) ? std::min(Barrier::current(), GpuValue::next_serial()) : GpuValue::next_serial());
     const Setting<types::Callable*> in_program(running_builtin, nullptr);
     note_entry(node);
+    // The variable browser and the editor read the variables between two commands.
+    struct AtPrompt {
+        bool is_in_desktop;
+        ~AtPrompt() {
+            if (is_in_desktop) residency::make_all_regular();
+        }
+    } const at_prompt{is_at_prompt(node) && ConfigVariable::getScilabMode() == SCILAB_STD};
     run_plain(node, interpreter);
 }
 

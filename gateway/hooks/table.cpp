@@ -3,6 +3,7 @@
 #include "../host.hpp"
 #include "../leaks.hpp"
 #include "../names.hpp"
+#include "../placement.hpp"
 #include "patch.hpp"
 
 namespace gateway::hooks {
@@ -23,6 +24,7 @@ constexpr const wchar_t* INDEXES = L"a GPU matrix indexes a regular value";
 const Row ROWS[] = {
     {Hook::Operator, L"operators and comparisons take GPU matrices", L"r = 1 + 1"},
     {Hook::Logic, L"&& and || evaluate their right side at most once", L"r = %t && %t"},
+    {Hook::Transpose, L"a large regular matrix is transposed on the device", L"r = 1; r = r'"},
     {Hook::Concatenation, L"[a, b] and [a; b] take GPU matrices", L"r = [1, 2]"},
     {Hook::Range, L"a GPU matrix bounds a range", L"r = 1:2"},
     {Hook::Select, L"select compares the values of a GPU matrix", L"select 1, case 1 then r = 1; end"},
@@ -59,10 +61,6 @@ const Row ROWS[] = {
     {Hook::Indexing, INDEXES, L"r = tlist(\"t\"); r(1)", hook_indexing},
     {Hook::Indexing, INDEXES, L"r = {1}; r(1)", hook_indexing},
     {Hook::Indexing, INDEXES, L"r = struct(\"a\", 1); r(1)", hook_indexing},
-
-    // These two only save time.
-    {Hook::Constructor, L"a regular operand is built on the device", L"r = list(zeros, ones, eye, repmat); zeros(1)", hook_constructors},
-    {Hook::Allocation, L"a large regular matrix gets its pages at once", L"r = [1, 2]; r(3) = 3", hook_allocation},
 };
 
 // An error that leaves a node may have lost values. The next statement looks for them.
@@ -77,7 +75,12 @@ void accept(const Node* node, ast::ConstVisitor& visitor) {
             if (has_failed) leaks::Barrier::note_loss();
         }
     } watch;
-    run(*node, static_cast<ast::RunVisitor&>(visitor));
+    if constexpr (hook == Hook::Sequence || hook == Hook::Lambda) {
+        run(*node, static_cast<ast::RunVisitor&>(visitor));
+    } else {
+        const Setting<const ast::Exp*> running(placement::running_node, node);
+        run(*node, static_cast<ast::RunVisitor&>(visitor));
+    }
     watch.has_failed = false;
 }
 
@@ -119,6 +122,7 @@ void hook_tree(const ast::Exp& tree) {
     switch (tree.getType()) {
         case Exp::OPEXP: hook_node<Hook::Operator, OpExp, run_operator>(tree); break;
         case Exp::LOGICALOPEXP: hook_node<Hook::Logic, LogicalOpExp, run_logic>(tree); break;
+        case Exp::TRANSPOSEEXP: hook_node<Hook::Transpose, TransposeExp, run_transpose>(tree); break;
         case Exp::MATRIXEXP: hook_node<Hook::Concatenation, MatrixExp, run_concatenation>(tree); break;
         case Exp::LISTEXP: hook_node<Hook::Range, ListExp, run_range>(tree); break;
         case Exp::SELECTEXP: hook_node<Hook::Select, SelectExp, run_select>(tree); break;

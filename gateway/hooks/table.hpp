@@ -13,9 +13,9 @@ namespace gateway::hooks {
 void install();
 
 enum class Hook {
-    Operator, Logic, Concatenation, Range, Select, CellIndex, Assignment, Name,
+    Operator, Logic, Transpose, Concatenation, Range, Select, CellIndex, Assignment, Name,
     Sequence, Call, If, While, For, Lambda,
-    Indexing, Builtin, LibraryMacro, Macro, Constructor, ListType, Allocation,
+    Indexing, Builtin, LibraryMacro, Macro, ListType,
 };
 
 // Each hook notes that it has run, for `install` to see.
@@ -25,6 +25,7 @@ inline void note(Hook hook) { hooks_run |= 1u << static_cast<unsigned>(hook); }
 // The hooks on nodes of the tree. Each runs its node in place of the interpreter.
 void run_operator(const ast::OpExp& node, ast::RunVisitor& interpreter);
 void run_logic(const ast::LogicalOpExp& node, ast::RunVisitor& interpreter);
+void run_transpose(const ast::TransposeExp& node, ast::RunVisitor& interpreter);
 void run_concatenation(const ast::MatrixExp& node, ast::RunVisitor& interpreter);
 void run_range(const ast::ListExp& node, ast::RunVisitor& interpreter);
 void run_cell_index(const ast::CellCallExp& node, ast::RunVisitor& interpreter);
@@ -51,12 +52,7 @@ void hook_indexing(Type* sample);
 void hook_builtins(Type*);
 void hook_library_macros(Type* sample);
 void hook_macros(Type* sample);
-void hook_constructors(Type* samples);
 void hook_list_type(Type* sample);
-void hook_allocation(Type* sample);
-
-// While this is set, a new regular matrix will never be written, and so needs no pages.
-inline bool allocates_blanks = false;
 
 // The only expression of a function `r = f()` that has this text as its body. It lives for good.
 ast::Exp& parse(const wchar_t* expression);

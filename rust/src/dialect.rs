@@ -17,6 +17,7 @@ pub enum Habit<'a> {
     WrapsIntegerProducts,
     DiffersBooleans,
     ToleratesImaginaryNan,
+    ClampsRanges,
 }
 
 static HABITS: Mutex<BTreeMap<String, bool>> = Mutex::new(BTreeMap::new());
@@ -32,6 +33,7 @@ impl Habit<'_> {
             Self::WrapsIntegerProducts => holds("wraps integer products"),
             Self::DiffersBooleans => holds("differs booleans"),
             Self::ToleratesImaginaryNan => holds("tolerates imaginary NaN"),
+            Self::ClampsRanges => holds("clamps ranges"),
         }
     }
 }

@@ -27,6 +27,11 @@ pub enum Reason {
     IllConditioned,
     Limit,
     NoDoubles,
+    NoDevice,
+    TooLarge,
+    DeviceFailed,
+    NotWorthMoving,
+    ScalarCode,
 }
 
 impl Reason {
@@ -47,6 +52,16 @@ impl Reason {
             Self::IllConditioned => "the matrix is singular, ill-conditioned or not definite",
             Self::Limit => "the problem is beyond the device's algorithm",
             Self::NoDoubles => "the device has no double precision",
+            Self::NoDevice => "no device could be started",
+            Self::TooLarge => "it is too large for the device",
+            Self::DeviceFailed => "the device could not run it",
+            Self::NotWorthMoving => "the device would not be faster",
+            Self::ScalarCode => "the matrix is used one element at a time",
         }
+    }
+
+    /// Tells whether the host was chosen because it is faster.
+    pub fn is_by_choice(self) -> bool {
+        matches!(self, Self::NotWorthMoving | Self::ScalarCode)
     }
 }

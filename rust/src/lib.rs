@@ -1,7 +1,8 @@
 //! GPU matrices for Scilab. Each layer uses only those below it:
 //!
 //! 1. `ffi`: the exported functions and the panic guard.
-//! 2. `functions`: the table of what Scilab can call, with its argument rules.
+//! 2. `functions`: the table of what Scilab can call, with its argument rules. It asks `placement`
+//!    where a call should run.
 //! 3. `linalg` and `signal`, `order`, `array`: Scilab's meaning of shapes, types and indices.
 //! 4. `run`, `codegen`, `schedule`, `rewrite`, `ir`: the pipeline from an expression to its kernel, last
 //!    stage first.
@@ -30,6 +31,7 @@ mod linalg;
 mod notice;
 mod ops;
 mod order;
+mod placement;
 mod profile;
 mod rewrite;
 mod run;

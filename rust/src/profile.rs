@@ -15,6 +15,9 @@ pub struct Step {
     pub name: String,
     /// This says why a kernel had to run then, or why a call ran on the host.
     pub reason: &'static str,
+    /// A host call has the file and the line of its statement. Other steps have no file, and the line 0.
+    pub file: String,
+    pub line: usize,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -81,15 +84,21 @@ pub fn timed<T>(
     let result = work();
     let seconds = started.elapsed().as_secs_f64();
     let nested = std::mem::replace(&mut PROFILE.lock().nested_seconds, outer + seconds);
-    record(kind, name(), bytes, seconds - nested);
+    record(kind, name(), Default::default(), bytes, seconds - nested);
     result
 }
 
-pub fn record(kind: &'static str, name: String, bytes: usize, seconds: f64) {
+pub fn record(
+    kind: &'static str,
+    name: String,
+    (file, line): (String, usize),
+    bytes: usize,
+    seconds: f64,
+) {
     if is_running() {
         let mut profile = PROFILE.lock();
         let reason = profile.reason;
-        let total = profile.totals.entry(Step { kind, name, reason }).or_default();
+        let total = profile.totals.entry(Step { kind, name, reason, file, line }).or_default();
         total.count += 1;
         total.seconds += seconds;
         total.bytes += bytes;

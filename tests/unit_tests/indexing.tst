@@ -79,11 +79,6 @@ check_anywhere([
 check_on_device("[a, b, c] = (P([%t %f]), P([%t %f]), P([%t %f])); a(a & ~a) = 3; b(b & ~b) = %i; c([], 1) = 3; r = list(a, b, c)");
 check_anywhere("r = P(ones(2, 1, 2) > 0); r(1, 1, [2 2]) = [%i 2]");
 
-// A loop over single elements is right, and gets one hint.
-output = in_new_scilab("G = gpuZeros(1, 3000); s = 0; for k = 1:3000, G(k) = k; s = s + G(k); end; disp(s == 3000 * 3001 / 2)");
-assert_checkequal(size(grep(output, "one element at a time"), "*"), 1);
-assert_checkequal(size(grep(output, "/^ *T$/", "r"), "*"), 1);
-
 // While there are GPU values, Scilab is spared counting through a long range.
 ranges = "size(" + ["1:5000", "5000:-7:-3", "k:k:9000", "1:999.5", "0.5:999", "1:0.1:99", "9:1", "1:0:999", "-999:3:0", "int16(1):999"] + ")";
 k = 3;

@@ -91,7 +91,7 @@ clear freed unsavable
 
 // So does one that runs out of memory, or is ended halfway by a limit on the size of files.
 saving = ["other = " + sci2exp(other) + "; G = gpuOnes(1000, 1000); H = gpuZeros(4000, 4000) + 1;", "save(other, ""G"", ""H"");"];
-[output, status] = in_new_scilab([saving(1), "held = cumsum(G);", saving(2)], "SCIGPU_MEMORY_LIMIT=130000000");
+[output, status] = in_new_scilab([saving(1), "H = gpuArray(rand(3000, 3000))'' + 1;", saving(2)], "SCIGPU_MEMORY_LIMIT=130000000");
 assert_checktrue(status <> 0 & grep(output, "memory") <> []);
 [output, status] = in_new_scilab(saving, ["prlimit", "--fsize=20000000", "--core=0"]);
 assert_checktrue(status <> 0);

@@ -3,13 +3,10 @@
 //! Scilab keeps a boolean in an `int`, and real and imaginary parts apart. Each transfer converts
 //! as it copies, on several threads.
 
-use super::arrange::broadcast;
-use super::elementwise::with_number;
-use super::lasting::recall;
+use super::progression::progression;
 use crate::elem::{Elem, Scalar};
 use crate::error::Result;
-use crate::ops::operators::{ADD, MULTIPLY};
-use crate::run::{Array, Held};
+use crate::run::{Array, Place};
 use crate::runtime::{
     Buffer, Device, copy_past_cache, holds_in_shares, in_shares, prefault, require_host_room,
 };
@@ -38,8 +35,6 @@ pub struct Host<'a> {
     pub real: &'a [u8],
     /// Empty unless it is complex.
     pub imag: &'a [f64],
-    /// See `lasting`.
-    pub stamp: u64,
 }
 
 /// The memory of a new regular matrix.
@@ -134,25 +129,16 @@ impl Host<'_> {
         Ok(Array::from_buffer(device, self.shape.clone(), elem, buffer))
     }
 
-    /// As `upload`, but a scalar, `zeros(m, n)`, `ones(m, n)` or a long range becomes part of the kernel,
-    /// and what is repeated is sent once.
+    /// Does as `upload`, but a scalar or a long range becomes part of the kernel, and a small matrix may
+    /// share the buffer of an equal one.
     pub fn operand(&self, device: &Rc<Device>, single: bool) -> Result<Array> {
-        let held =
-            recall(self, device, single, || self.new_operand(device, single).map(Held::new))?;
-        Ok(Array::clone(&held))
-    }
-
-    fn new_operand(&self, device: &Rc<Device>, single: bool) -> Result<Array> {
-        if self.len() > 0 && self.is_uniform() {
+        if self.len() == 1 {
             return Ok(Array::constant(
                 device,
-                self.shape.clone(),
+                Shape::scalar(),
                 self.get(0),
                 self.device_elem(single),
             ));
-        }
-        if let Some(slice) = self.with_repeated(|slice| slice.new_operand(device, single)) {
-            return broadcast(&slice?, &self.shape);
         }
         // Whole numbers are the same however they are added up.
         let is_exact = |x: f64| {
@@ -162,12 +148,7 @@ impl Host<'_> {
         if let Some((first, step)) = is_long.then(|| self.as_progression()).flatten()
             && [first, step, step * self.len() as f64].into_iter().all(is_exact)
         {
-            let steps = with_number(
-                &MULTIPLY,
-                &Array::iota(device, self.shape.clone()).cast(Elem::F64),
-                step,
-            )?;
-            return Ok(with_number(&ADD, &steps, first)?.cast(self.device_elem(single)));
+            return progression(device, self.shape.clone(), first, step, self.device_elem(single));
         }
         self.send(device, single, |bytes, fill| device.upload_shared(bytes, fill))
     }
@@ -189,13 +170,13 @@ pub fn download<'a>(
         });
         return Ok(());
     }
-    let buffer = array.buffer()?;
+    let place = array.place()?;
     let elem = array.elem();
     let HostSpace { real, imag } = allocate(elem.on_host())?;
     // The device is still computing meanwhile.
     prefault(real);
     prefault(cast_slice_mut(imag));
-    array.device().download_with(&buffer, 0..array.bytes(), |at, piece| {
+    let mut drain = |at: usize, piece: &[u8]| {
         let elements = at / elem.bytes()..(at + piece.len()) / elem.bytes();
         let real = &mut real[elements.start * host_bytes(elem)..elements.end * host_bytes(elem)];
         let imag = cast_slice_mut(imag.get_mut(elements).unwrap_or_default());
@@ -219,7 +200,14 @@ pub fn download<'a>(
                 _ => copy(target, piece, array.bytes() > CACHED_BYTES),
             }
         }
-    })
+    };
+    match place {
+        Place::Device(buffer) => array.device().download_with(&buffer, 0..array.bytes(), drain),
+        Place::Host(bytes) => {
+            drain(0, &bytes[..array.bytes()]);
+            Ok(())
+        }
+    }
 }
 
 /// The real parts of a small array, such as a size or an option.

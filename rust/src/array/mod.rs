@@ -5,15 +5,13 @@
 
 pub mod arrange;
 pub mod concat;
-pub mod copies;
 pub mod delete;
 pub mod elementwise;
 pub mod extract;
 pub mod host;
 pub mod insert;
 pub mod integers;
-pub mod lasting;
 pub mod norm;
+pub mod progression;
 pub mod reduce;
-mod repeats;
 pub mod subscript;

@@ -2,10 +2,10 @@
 //! except in lists, which a kernel reads as Scilab wrote them.
 
 use super::host::Host;
-use super::lasting::recall;
+use super::progression::as_whole_progression;
 use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result};
-use crate::run::{Array, Axis, IndexFacts, Layout, Pick, Spare};
+use crate::run::{Array, Axis, IndexFacts, Layout, Pick};
 use crate::runtime::{Device, copying, require_host_room};
 use crate::shape::{Dims, MAX_LEN, Shape, strides};
 use smallvec::SmallVec;
@@ -84,24 +84,34 @@ impl IndexArg<'_> {
             &Self::Range { start, step, count } => {
                 Subscript::listed(device, (0..count).map(|k| start + step * k as f64))
             }
-            Self::Host(host) => recall(host, device, false, || Subscript::on_host(host, device)),
+            Self::Host(host) => Subscript::on_host(host, device),
             Self::Gpu(empty) if empty.len() == 0 => Ok(Subscript::even(0, 1, 0)),
             Self::Gpu(mask) if mask.elem() == Elem::Bool => {
                 Subscript::on_device(&mask.positions()?, extent)
             }
-            Self::Gpu(list) => Subscript::on_device(list, extent),
+            Self::Gpu(list) => match as_whole_progression(list).filter(|even| even.1 != 0.0) {
+                Some((start, step)) => {
+                    Self::Range { start, step, count: list.len() }.resolve(device, extent)
+                }
+                None => Subscript::on_device(list, extent),
+            },
         }
     }
 }
 
-impl Spare for Subscript {
-    fn bytes_alone(&self) -> usize {
-        if let Positions::Listed { list, .. } = &self.positions {
-            list.bytes_held_alone()
-        } else {
-            0
-        }
-    }
+/// Uploads a regular matrix that serves as an index, with what the host can tell of its positions.
+pub fn upload_index(host: &Host, device: &Rc<Device>) -> Result<Array> {
+    let is_whole = host.elem == Elem::F64 && host.numbers().all(|x| x.fract() == 0.0);
+    let subscript = if is_whole { Some(Subscript::on_host(host, device)?) } else { None };
+    let Some(Subscript { positions: Positions::Listed { list, distinct }, count, bound }) =
+        subscript
+    else {
+        return host.operand(device, false);
+    };
+    let index = list.reshape(host.shape.clone()).cast(Elem::F64);
+    let distinct_run = if distinct { count } else { 1 };
+    index.facts().as_index.set(Some(IndexFacts { bound, tight: true, distinct_run }));
+    Ok(index)
 }
 
 fn position(value: f64) -> Result<u32> {

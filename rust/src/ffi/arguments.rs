@@ -4,7 +4,7 @@ use super::Text;
 use crate::array::host::{Host, host_bytes};
 use crate::elem::{Elem, Scalar};
 use crate::error::Result;
-use crate::functions::{Function, Session, Value};
+use crate::functions::{Function, Operand, Session, Value};
 use crate::linalg::sparse::HostSparse;
 use crate::shape::{Dims, Shape};
 use std::ffi::c_void;
@@ -16,7 +16,7 @@ pub enum Kind {
     Other,
     /// Uses `id` and `temporary`.
     Gpu,
-    /// Uses `elem`, `rank`, `dims`, `real` and, if it is complex, `imag`.
+    /// Uses `elem`, `rank`, `dims`, `real` and, if it is complex, `imag`. The `id` of a copy may be given too.
     Matrix,
     /// As `Matrix`, but with only `entries` values, and their `places`.
     Sparse,
@@ -35,8 +35,12 @@ pub struct Argument {
     /// Nothing uses the ID after a successful call, except to release it.
     pub temporary: bool,
     pub id: u64,
-    /// Unless it is 0, the matrix is the one that last had this stamp. See `scigpu_forget`.
-    pub stamp: u64,
+    /// The user takes it for a regular matrix, though it has an ID.
+    pub is_placed: bool,
+    /// The host has the elements of this GPU value too.
+    pub has_host_copy: bool,
+    /// If this regular matrix is uploaded, the sink is to be given that copy.
+    pub wants_copy: bool,
     pub rank: usize,
     pub dims: *const i32,
     /// In Scilab's own format.
@@ -57,6 +61,12 @@ pub(super) unsafe fn borrow<'a, T>(start: *const T, len: usize) -> &'a [T] {
 }
 
 impl Argument {
+    pub(super) fn operand(&self) -> Operand {
+        let Self { id, is_placed, temporary, wants_copy, .. } = *self;
+        let is_on_device_alone = matches!(self.kind, Kind::Gpu) && !self.has_host_copy;
+        Operand { id, is_placed, is_on_device_alone, temporary, wants_copy }
+    }
+
     /// # Safety
     /// The pointers that its kind uses must be valid for as long as the value lives.
     pub(super) unsafe fn value(
@@ -99,7 +109,7 @@ impl Argument {
         unsafe {
             let real = borrow(self.real.cast(), shape.len() * host_bytes(self.elem));
             let imag = borrow(self.imag, if self.elem.is_complex() { shape.len() } else { 0 });
-            Host { shape, elem: self.elem, real, imag, stamp: self.stamp }
+            Host { shape, elem: self.elem, real, imag }
         }
     }
 }

@@ -8,14 +8,15 @@ mod results;
 
 pub use crate::dialect::Settings;
 pub use crate::elem::Elem;
-pub use crate::functions::Role;
+pub use crate::functions::{Choice, Occasion, Role, Thresholds};
 pub use arguments::{Argument, Kind};
 pub use results::Sink;
 
 use crate::error::{Error, Result};
 use crate::fallback::Fallback;
-use crate::functions::{Outcome, Session, TABLE};
+use crate::functions::{Outcome, Request, Session, TABLE};
 use crate::notice;
+use crate::placement::Cost;
 use parking_lot::Mutex;
 use smallvec::SmallVec;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -28,6 +29,8 @@ pub enum Status {
     Failed,
     /// Fetch the arguments and call Scilab's own function.
     RunOnHost,
+    /// Likewise, because that is faster. The arguments stay on the host.
+    MoveToHost,
     /// Call Scilab's own function on the arguments as they are.
     RunUnchanged,
     /// Call the toolbox's macro for this function on the arguments as they are.
@@ -54,6 +57,10 @@ pub struct FunctionInfo {
     pub code: Text,
     pub role: Role,
     pub is_by_element: bool,
+    /// It can make a large matrix from small arguments.
+    pub is_constructor: bool,
+    /// It reads or makes elements, so it matters where it runs.
+    pub has_work: bool,
 }
 
 struct Shared(Session);
@@ -92,6 +99,8 @@ pub extern "C" fn scigpu_function(index: usize, info: &mut FunctionInfo) -> bool
         code: function.code.into(),
         role: function.role,
         is_by_element: function.is_by_element(),
+        is_constructor: function.cost.is_constructor(),
+        has_work: function.cost != Cost::None,
     };
     true
 }
@@ -108,6 +117,7 @@ pub unsafe extern "C" fn scigpu_call(
     count: usize,
     outputs: usize,
     settings: Settings,
+    occasion: Occasion,
     sink: &Sink,
 ) -> Status {
     let mut session = SESSION.lock();
@@ -116,22 +126,36 @@ pub unsafe extern "C" fn scigpu_call(
         let (session, function) = (&mut session.0, &TABLE[index]);
         // SAFETY: as the caller promises.
         let arguments = unsafe { arguments::borrow(arguments, count) };
-        let mut values = SmallVec::<[_; 6]>::new();
+        let (mut values, mut operands) = (SmallVec::<[_; 6]>::new(), SmallVec::<[_; 6]>::new());
         for argument in arguments {
             // SAFETY: likewise; the values do not outlive this call.
             values.push(unsafe { argument.value(session, function) }?);
+            operands.push(argument.operand());
         }
-        let results = match session.run(function, &values, outputs.max(function.sets_ans.into()))? {
+        let outputs = outputs.max(function.sets_ans.into());
+        let outcome = session.run(&Request {
+            function,
+            args: &values,
+            operands: &operands,
+            outputs,
+            occasion,
+        })?;
+        if !session.copies.is_empty() {
+            sink.deliver_copies(session);
+        }
+        let results = match outcome {
             Outcome::Done(results) => results,
+            Outcome::Fallback(Fallback::Host(reason)) if reason.is_by_choice() => {
+                return Ok(Status::MoveToHost);
+            }
             Outcome::Fallback(Fallback::Host(_)) => return Ok(Status::RunOnHost),
             Outcome::Fallback(Fallback::Unchanged) => return Ok(Status::RunUnchanged),
             Outcome::Fallback(Fallback::InMacro) => return Ok(Status::RunMacro),
         };
-        let delivered =
-            results.iter().try_for_each(|result| sink.deliver(session, &values, result));
+        let delivered = results.iter().try_for_each(|result| sink.deliver(session, result));
         delivered.map(|()| Status::Done).map_err(|error| session.explain(error, &values))
     });
-    session.0.end_call();
+    TABLE.get(index).into_iter().for_each(|function| session.0.end_call(function));
     drop(session);
     for warning in notice::take() {
         (sink.warn)(sink.context, warning.as_str().into());
@@ -166,14 +190,22 @@ pub unsafe extern "C" fn scigpu_prefault(start: *mut std::ffi::c_void, bytes: us
     .ok();
 }
 
-/// Lets go of the copies of a regular matrix whose stamp will not come again.
+/// Returns the thresholds, which change only in a call of one of the toolbox's own functions.
 #[unsafe(no_mangle)]
-pub extern "C" fn scigpu_forget(stamp: u64) {
-    guarded(|session| {
-        session.started_devices().for_each(|device| crate::array::lasting::forget(device, stamp));
-        Ok(())
-    })
-    .ok();
+pub extern "C" fn scigpu_thresholds() -> Thresholds {
+    SESSION.lock().0.placement.thresholds()
+}
+
+/// Tells whether an ID is valid. Must not be called from a sink.
+#[unsafe(no_mangle)]
+pub extern "C" fn scigpu_holds(id: u64) -> bool {
+    SESSION.lock().0.history_of(id).is_some()
+}
+
+/// Notes that an ID is the copy of a regular matrix, which the core may drop. Must not be called from a sink.
+#[unsafe(no_mangle)]
+pub extern "C" fn scigpu_note_copy(id: u64) {
+    SESSION.lock().0.note_copy(id);
 }
 
 /// Lets go of an ID. A stale one is ignored. Must not be called from a sink.

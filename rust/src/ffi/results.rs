@@ -4,14 +4,13 @@ use super::Text;
 use crate::array::host::{HostSpace, download, host_bytes};
 use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result};
-use crate::fallback::Reason;
-use crate::functions::{Form, Output, Session, Value};
+use crate::functions::{Form, Output, Session};
 use crate::shape::Shape;
 use smallvec::SmallVec;
 use std::ffi::c_void;
 use std::ptr::null_mut;
 
-/// The gateway's side of a call. Each function but the last three pushes one value on the
+/// The gateway's side of a call. Each function but the last four pushes one value on the
 /// gateway's stack of results, or returns false if memory is short. None may unwind, or call back.
 #[repr(C)]
 pub struct Sink {
@@ -42,6 +41,8 @@ pub struct Sink {
     /// A column of `rows` structs, whose values are the last `rows * count` on the stack.
     pub records:
         extern "C" fn(context: *mut c_void, names: *const Text, count: usize, rows: usize) -> bool,
+    /// Takes the last value off the stack, as the copy of the argument with this number.
+    pub keep: extern "C" fn(context: *mut c_void, argument: usize),
     pub print: extern "C" fn(context: *mut c_void, text: Text),
     pub warn: extern "C" fn(context: *mut c_void, text: Text),
     /// If `named`, the function's name belongs in front of the message.
@@ -60,12 +61,7 @@ fn dims_of(shape: &Shape) -> SmallVec<[i32; 4]> {
 }
 
 impl Sink {
-    pub(super) fn deliver(
-        &self,
-        session: &mut Session,
-        args: &[Value],
-        output: &Output,
-    ) -> Result<()> {
+    pub(super) fn deliver(&self, session: &mut Session, output: &Output) -> Result<()> {
         match output {
             Output::Gpu(array) => {
                 let id = session.hold_matrix(array)?;
@@ -81,9 +77,7 @@ impl Sink {
                 let id = session.hold_resource(resource)?;
                 self.hand_over(session, id, resource.form(), &resource.shape(), resource.bytes())
             }
-            Output::Fetch(array) if array.len() == 0 => {
-                self.deliver(session, args, &Output::empty())
-            }
+            Output::Fetch(array) if array.len() == 0 => self.deliver(session, &Output::empty()),
             Output::Fetch(array) => download(array, |elem| {
                 // The device's caches may lie in the host's memory.
                 let allocate = || self.allocate(array.shape(), elem);
@@ -106,26 +100,12 @@ impl Sink {
                     .copy_from_slice(bytemuck::cast_slice(numbers));
                 Ok(())
             }
-            Output::Copied(k, copies) => {
-                let Value::Host(source) = &args[*k] else {
-                    return Err(Error::fallback(Reason::Type));
-                };
-                copies.fill(source, self.allocate(&copies.shape, source.elem)?.real);
-                Ok(())
-            }
-            Output::Mapped(mapping) => {
-                let Value::Host(source) = &args[0] else {
-                    return Err(Error::fallback(Reason::Type));
-                };
-                mapping.fill(source.real, self.allocate(&source.shape, Elem::F64)?.real);
-                Ok(())
-            }
             Output::Print(text) => {
                 (self.print)(self.context, text.as_str().into());
                 Ok(())
             }
             Output::Sparse(shape, parts) => {
-                parts.iter().try_for_each(|part| self.deliver(session, args, part))?;
+                parts.iter().try_for_each(|part| self.deliver(session, part))?;
                 let is_complex =
                     matches!(&parts[1], Output::Fetch(values) if values.elem().is_complex());
                 pushed((self.sparse)(
@@ -140,9 +120,18 @@ impl Sink {
                 pushed((self.texts)(self.context, texts.as_ptr(), texts.len()))
             }
             Output::Records(names, rows) => {
-                rows.iter().flatten().try_for_each(|value| self.deliver(session, args, value))?;
+                rows.iter().flatten().try_for_each(|value| self.deliver(session, value))?;
                 let names: Vec<Text> = names.iter().map(|&name| name.into()).collect();
                 pushed((self.records)(self.context, names.as_ptr(), names.len(), rows.len()))
+            }
+        }
+    }
+
+    /// Hands over the copies that the running call has made. If there is no memory for one, it is dropped.
+    pub(super) fn deliver_copies(&self, session: &mut Session) {
+        for (argument, copy) in std::mem::take(&mut session.copies) {
+            if self.deliver(session, &copy).is_ok() {
+                (self.keep)(self.context, argument);
             }
         }
     }

@@ -1,8 +1,6 @@
 //! The arguments and results of one call.
 
-use super::regular::Mapping;
 use super::{Function, Session};
-use crate::array::copies::Copies;
 use crate::array::host::{self, Host};
 use crate::array::reduce::Along;
 use crate::elem::{Elem, Scalar};
@@ -61,6 +59,57 @@ pub enum Value<'a> {
     Other,
 }
 
+impl Value<'_> {
+    pub fn as_gpu(&self) -> Option<&Array> {
+        match self {
+            Self::Gpu { array, .. } => Some(array),
+            _ => None,
+        }
+    }
+
+    pub fn as_resource<T: Resource>(&self) -> Option<Rc<T>> {
+        match self {
+            Self::Resource(resource) => (resource.clone() as Rc<dyn Any>).downcast().ok(),
+            _ => None,
+        }
+    }
+
+    /// Returns the size of any kind of matrix.
+    pub fn shape(&self) -> Option<Shape> {
+        match self {
+            Self::Gpu { array, .. } => Some(array.shape().clone()),
+            Self::Host(host) => Some(host.shape.clone()),
+            Self::Sparse(host) => Some(host.shape.clone()),
+            Self::Resource(resource) => Some(resource.shape()),
+            _ => None,
+        }
+    }
+
+    /// Returns the bytes that a transfer of the value would move.
+    pub fn bytes(&self) -> usize {
+        match self {
+            Self::Gpu { array, .. } => array.bytes(),
+            Self::Host(host) => host.len() * host.elem.bytes(),
+            Self::Sparse(host) => host.values.len() * (host.values.elem.bytes() + size_of::<u32>()),
+            Self::Resource(resource) if resource.bytes() == 0 => {
+                resource.shape().len() * size_of::<f64>()
+            }
+            Self::Resource(resource) => resource.bytes(),
+            _ => 0,
+        }
+    }
+
+    /// Returns the value, if it is one regular real double.
+    pub fn number(&self) -> Option<f64> {
+        match self {
+            Self::Host(host) if host.len() == 1 && host.elem == Elem::F64 => {
+                Some(host.get(0).parts().0)
+            }
+            _ => None,
+        }
+    }
+}
+
 pub enum Output {
     Gpu(Array),
     Resource(Rc<dyn Resource>),
@@ -68,10 +117,6 @@ pub enum Output {
     Fetch(Array),
     Scalar(Scalar, Elem),
     Numbers(Shape, Vec<f64>),
-    /// A regular matrix, made from the regular argument of this number.
-    Copied(usize, Box<Copies>),
-    /// A regular matrix, made from the first argument.
-    Mapped(Mapping),
     /// A regular sparse matrix, from the `[row, column]` of each entry and a column of their values.
     Sparse(Shape, Box<[Output; 2]>),
     /// A column of strings.
@@ -147,10 +192,7 @@ pub struct Call<'a> {
 
 impl Call<'_> {
     fn gpu_arrays(&self) -> impl Iterator<Item = &Array> {
-        self.args.iter().filter_map(|arg| match arg {
-            Value::Gpu { array, .. } => Some(array),
-            _ => None,
-        })
+        self.args.iter().filter_map(Value::as_gpu)
     }
 
     /// The device of the GPU arguments, or else the current one, started if need be.
@@ -171,7 +213,12 @@ impl Call<'_> {
     }
 
     pub fn has_single(&self) -> bool {
-        self.gpu_arrays().any(|array| array.elem().is_single())
+        self.session.makes_singles || self.gpu_arrays().any(|array| array.elem().is_single())
+    }
+
+    /// Returns the type of a real matrix that the call makes from nothing.
+    pub fn precision(&self) -> Elem {
+        if self.has_single() { Elem::F32 } else { Elem::F64 }
     }
 
     pub fn array_in(&mut self, k: usize, single: bool) -> Result<Array> {
@@ -192,10 +239,7 @@ impl Call<'_> {
     }
 
     pub fn resource<T: Resource>(&self, k: usize) -> Option<Rc<T>> {
-        match self.args.get(k)? {
-            Value::Resource(resource) => (resource.clone() as Rc<dyn Any>).downcast().ok(),
-            _ => None,
-        }
+        self.args.get(k)?.as_resource()
     }
 
     pub fn text(&self, k: usize) -> Option<&str> {

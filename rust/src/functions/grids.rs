@@ -5,21 +5,22 @@ use super::elementwise::refuse_where;
 use super::shapes::count;
 use super::{Call, Function, MANY, Output, Outputs, Value};
 use crate::array::arrange::{broadcast, coordinate, spread};
-use crate::array::copies::Copies;
 use crate::array::elementwise::{binary, power, unary, with_number};
+use crate::array::progression::progression;
 use crate::array::reduce::holds;
-use crate::elem::{Elem, Scalar};
+use crate::dialect::Habit;
+use crate::elem::Scalar;
 use crate::error::{Error, Result, require};
 use crate::fallback::Reason;
 use crate::ops::functions::NOT_FINITE;
-use crate::ops::operators::{ADD, DIVIDE, EQUAL, MULTIPLY, OR, SELECT, SUBTRACT};
+use crate::ops::operators::{ADD, DIVIDE, EQUAL, MAX, MIN, MULTIPLY, OR, SELECT, SUBTRACT};
 use crate::ops::reductions::ALL;
 use crate::run::Array;
 use crate::shape::{Dims, MAX_LEN, Shape};
 use std::f64::consts::PI;
 
-/// Scilab builds a smaller grid soon enough.
-const LEAST_REGULAR_LEN: usize = 1 << 12;
+/// Every whole number up to this is exact in single precision.
+const LARGEST_EXACT_SINGLE: f64 = (1 << f32::MANTISSA_DIGITS) as f64;
 
 pub fn rows() -> Vec<Function> {
     const ENDS: &str = "ends that are not columns";
@@ -28,27 +29,41 @@ pub fn rows() -> Vec<Function> {
         Function::replaces("logspace", 2..=3, logspace),
         Function::replaces("ndgrid", 1..=MANY, ndgrid).outputs(MANY),
         Function::replaces("meshgrid", 1..=3, meshgrid).outputs(3).note("complex vectors"),
-        Function::hook("regular ndgrid", 1..=2, |call| regular_grid(call, 0)).outputs(2),
-        Function::hook("regular meshgrid", 1..=2, |call| regular_grid(call, 1)).outputs(2),
+        Function::hook("range", 3..=3, range),
     ]
 }
 
-/// A large plane grid of regular doubles, on the host. The first vector runs along this axis.
-fn regular_grid(call: &Call, first_axis: usize) -> Result<Outputs> {
-    let vectors = [0, call.args.len() - 1];
-    let lens = vectors.map(|k| match &call.args[k] {
-        Value::Host(host) if host.elem == Elem::F64 => host.len(),
-        _ => 0,
-    });
-    require((LEAST_REGULAR_LEN..=MAX_LEN).contains(&(lens[0] * lens[1])), Reason::Size)?;
-    let tiled = |k: usize| {
-        let tiling = match k == first_axis {
-            true => Copies::tiling([lens[k], 1], [1, lens[1 - k]]),
-            false => Copies::tiling([1, lens[k]], [lens[1 - k], 1]),
-        };
-        Ok(Output::Copied(vectors[k], Box::new(tiling?)))
-    };
-    (0..call.outputs).map(tiled).collect()
+/// Counts the elements of `start:step:end` as Scilab does, unless Scilab refuses it or makes it NaN.
+pub(super) fn range_len([start, step, end]: [f64; 3]) -> Option<usize> {
+    let element = |k: usize| start + k as f64 * step;
+    let is_past = |k: usize| step * (element(k) - end) > 0.0;
+    let (mut low, mut high) = (0, MAX_LEN - 1);
+    if ![start, step, end].iter().all(|x| x.is_finite()) || !is_past(high) {
+        return None;
+    }
+    while low < high {
+        let middle = low.midpoint(high);
+        (low, high) = if is_past(middle) { (low, middle) } else { (middle + 1, high) };
+    }
+    // The first element past the end counts if it misses by rounding alone.
+    Some(low + usize::from((element(low) - end).abs() < start.abs().max(end.abs()) * f64::EPSILON))
+}
+
+fn range(call: &mut Call) -> Result<Outputs> {
+    let [start, step, end] = [call.number(0)?, call.number(1)?, call.number(2)?];
+    let len = range_len([start, step, end]).ok_or(Error::fallback(Reason::Value))?;
+    let elem = call.precision();
+    // Whole numbers may well be indices.
+    let is_rounded = elem.is_single()
+        && step.fract() == 0.0
+        && start.abs().max(end.abs()) > LARGEST_EXACT_SINGLE;
+    require(len > 1 && !is_rounded, Reason::Value)?;
+    let range = progression(&call.device()?, Shape::row(len)?, start, step, elem)?;
+    let overshoots = |k: usize| step * (start + k as f64 * step - end) > 0.0;
+    if overshoots(len - 1) && Habit::ClampsRanges.holds() {
+        return gpu(with_number(if step > 0.0 { &MIN } else { &MAX }, &range, end)?);
+    }
+    gpu(range)
 }
 
 /// The two columns between which a range runs, and the size of the result.
@@ -57,7 +72,8 @@ fn ends(call: &mut Call, default_count: usize) -> Result<([Array; 2], Shape)> {
         2 => default_count,
         _ => count(call, 2)?,
     };
-    let on_device = call.args[..2].iter().any(|arg| matches!(arg, Value::Gpu { .. }));
+    let is_gpu = |arg: &Value| arg.as_gpu().is_some();
+    let on_device = call.args[..2].iter().any(is_gpu) || !call.args.iter().any(is_gpu);
     let column = call.shape(0).filter(|shape| shape.len() == shape.rows() && shape.len() > 0);
     if !on_device || column.is_none() || column != call.shape(1) {
         return Err(Error::fallback(Reason::TypeOrSize));

@@ -28,6 +28,10 @@ impl<T> Handles<T> {
         (id_of(index) == id).then_some(index)
     }
 
+    pub fn get(&self, id: u64) -> Option<&T> {
+        self.0.get(self.index(id)?)
+    }
+
     pub fn get_mut(&mut self, id: u64) -> Option<&mut T> {
         self.0.get_mut(self.index(id)?)
     }
@@ -39,6 +43,10 @@ impl<T> Handles<T> {
     pub fn clear(&mut self) {
         // Removing one by one moves the generation on, so that the IDs stay stale.
         self.0.retain(|_, _| false);
+    }
+
+    pub fn retain(&mut self, keeps: impl Fn(u64, &T) -> bool) {
+        self.0.retain(|index, value| keeps(id_of(index), value));
     }
 
     pub fn values(&self) -> impl Iterator<Item = &T> {

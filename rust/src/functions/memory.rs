@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 use crate::fallback::{Fallback, Reason};
 use crate::ops::operators::ADD;
 use crate::run::{Array, evaluate_all, forget_reductions};
-use crate::runtime::{cache, return_freed_memory};
+use crate::runtime::cache;
 use crate::shape::Shape;
 use crate::{notice, stats};
 
@@ -30,7 +30,18 @@ pub fn rows() -> Vec<Function> {
         Function::own("gpuTrim", 0..=0, gpu_trim),
         Function::own("gpuCache", 0..=1, gpu_cache),
         Function::hook("fetch", 1..=1, fetch),
-        Function::hook("host call", 2..=2, host_call),
+        Function::hook("host call", 3..=3, host_call),
+        // A matrix whose elements are on the host keeps an ID, which has its device and precision.
+        Function::hook("placeholder", 1..=1, |call| {
+            let array = call.array(0)?;
+            gpu(Array::constant(array.device(), array.shape().clone(), Scalar::ZERO, array.elem()))
+        }),
+        Function::hook("return to device", 2..=2, |call| match call.args {
+            [Value::Gpu { array, .. }, Value::Host(host)] => {
+                gpu(host.upload(array.device(), array.elem().is_single())?)
+            }
+            _ => Err(Error::fallback(Reason::Type)),
+        }),
         Function::own("%gpu_configure", 2..=2, configure),
     ]
 }
@@ -128,11 +139,19 @@ fn gpu_sync(call: &mut Call) -> Result<Outputs> {
 }
 
 fn gpu_stats(call: &mut Call) -> Result<Outputs> {
-    let devices = || call.session.started_devices();
+    let (devices, copies) = (|| call.session.started_devices(), call.session.bytes_of_copies());
     Output::record([
         ("matrices", Output::count(call.session.live_count())),
-        ("used", Output::count(devices().map(|device| device.used_bytes()).sum::<usize>())),
-        ("cached", Output::count(devices().map(|device| device.cached_bytes()).sum::<usize>())),
+        (
+            "used",
+            Output::count(
+                devices().map(|device| device.used_bytes()).sum::<usize>().saturating_sub(copies),
+            ),
+        ),
+        (
+            "cached",
+            Output::count(devices().map(|device| device.cached_bytes()).sum::<usize>() + copies),
+        ),
         ("launches", Output::count(stats::LAUNCHES.get())),
         ("compiles", Output::count(stats::COMPILES.get())),
         ("cache_hits", Output::count(stats::CACHE_HITS.get())),
@@ -145,7 +164,6 @@ fn gpu_stats(call: &mut Call) -> Result<Outputs> {
 
 fn gpu_trim(call: &mut Call) -> Result<Outputs> {
     call.session.trim()?;
-    return_freed_memory();
     Ok(Outputs::new())
 }
 
@@ -168,6 +186,7 @@ fn gpu_cache(call: &mut Call) -> Result<Outputs> {
 }
 
 fn fetch(call: &mut Call) -> Result<Outputs> {
+    call.session.note_download(call.args[0].bytes());
     match &call.args[0] {
         Value::Resource(resource) => resource.fetch()?.only(),
         _ => Output::Fetch(call.array(0)?).only(),
@@ -180,12 +199,16 @@ pub(super) fn fetch_scalar(array: &Array) -> Result<Output> {
     Ok(Output::Scalar(value, array.elem().on_host()))
 }
 
-/// Takes the function's name and the number of elements fetched for it.
+/// Takes the function's name, the number of elements that were fetched for it from the user's GPU matrices,
+/// and whether anything was downloaded or was such a matrix.
 fn host_call(call: &mut Call) -> Result<Outputs> {
+    let (args, needs_fetch) = (call.args, call.number(2)? != 0.0);
+    let name = if let Value::Text(name) = args[0] { name } else { "" };
+    if call.session.begin_host_call(name).is_by_choice() || !needs_fetch {
+        return Ok(Outputs::new());
+    }
     stats::HOST_CALLS.add(1);
-    call.session.begin_host_call();
     if call.number(1)? >= LARGE_LEN {
-        let name = call.text(0).unwrap_or_default();
         notice::warn_once(format!(
             "scigpu: {name} ran on the host, so a large matrix was copied from the GPU."
         ));

@@ -3,10 +3,12 @@
 //! The gateway reads the table at load and registers names from it. A Scilab function that is
 //! not in it gets its GPU arguments fetched, and runs on the host.
 
+mod auto;
 mod bits;
 mod call;
 mod composed;
 mod convolution;
+mod costs;
 mod devices;
 mod distributions;
 mod elementwise;
@@ -29,7 +31,7 @@ mod queries;
 mod rand;
 mod random;
 mod reductions;
-mod regular;
+mod request;
 mod search;
 mod selections;
 mod session;
@@ -40,11 +42,14 @@ mod sparse;
 mod statistics;
 mod transforms;
 
+pub use auto::Thresholds;
 pub use call::{Call, Form, Output, Outputs, Resource, Value};
+pub use request::{Choice, Occasion, Operand, Request};
 pub use session::{Outcome, Session};
 
 use crate::error::Result;
 use crate::ops::Op;
+use crate::placement::Cost;
 use std::ops::RangeInclusive;
 use std::sync::LazyLock;
 
@@ -81,6 +86,8 @@ pub struct Function {
     pub run: Run,
     /// For `elementwise`'s rows, which share their `run`.
     pub op: Option<&'static Op>,
+    /// `TABLE` fills this in.
+    pub cost: Cost,
     /// For the manual: the calling forms that run on the host, if any.
     #[cfg_attr(not(test), expect(dead_code))]
     pub note: &'static str,
@@ -100,6 +107,7 @@ impl Function {
             sets_ans: true,
             run,
             op: None,
+            cost: Cost::None,
             note: "",
         }
     }
@@ -142,13 +150,13 @@ impl Function {
 fn topics() -> Vec<(&'static str, Vec<Function>)> {
     vec![
         ("Toolbox", memory::rows()),
+        ("Toolbox", auto::rows()),
         ("Toolbox", profiling::rows()),
         ("Devices", devices::rows()),
         ("Kernels", kernels::rows()),
         ("Images", images::rows()),
         ("Operators", operators::rows()),
         ("Element-wise functions", elementwise::rows()),
-        ("Element-wise functions", regular::rows()),
         ("Bit operations", bits::rows()),
         ("Indexing", indexing::rows()),
         ("Shape", shapes::rows()),
@@ -172,5 +180,7 @@ fn topics() -> Vec<(&'static str, Vec<Function>)> {
     ]
 }
 
-pub static TABLE: LazyLock<Vec<Function>> =
-    LazyLock::new(|| topics().into_iter().flat_map(|topic| topic.1).collect());
+pub static TABLE: LazyLock<Vec<Function>> = LazyLock::new(|| {
+    let rows = topics().into_iter().flat_map(|topic| topic.1);
+    rows.map(|row| Function { cost: costs::cost_of(&row), ..row }).collect()
+});

@@ -6,7 +6,7 @@
 //! if that point is outside the unit disc. Scilab holds the second of a pair until it is asked for.
 
 use super::random::{Law, law, sampler};
-use super::{Call, Function, Output, Outputs};
+use super::{Call, Function, MANY, Output, Outputs};
 use crate::array::arrange::{broadcast, coordinate, precision_of};
 use crate::array::concat::concatenate;
 use crate::elem::{Elem, Scalar};
@@ -105,9 +105,15 @@ static TRAIL: Mutex<Trail> = Mutex::new(Trail { pair: None, left: Seed(0) });
 
 pub fn rows() -> Vec<Function> {
     vec![
-        Function::replaces("rand", 1..=2, |call| {
-            require(call.shape(0).is_some_and(|shape| shape.len() > 0), Reason::Empty)?;
-            require(call.args.len() == 1 || call.text(1).and_then(law).is_some(), Reason::Form)?;
+        Function::replaces("rand", 1..=MANY, |call| {
+            let last = call.args.len() - 1;
+            let count = last + usize::from(call.text(last).and_then(law).is_none());
+            require(super::shapes::requested(call, count)?.0.len() > 0, Reason::Empty)?;
+            // The host's `rand` of a complex model is complex.
+            require(
+                !matches!(&call.args[0], super::Value::Host(model) if model.elem.is_complex()),
+                Reason::Complex,
+            )?;
             Err(Error::Declined(Fallback::InMacro))
         }),
         Function::own("%gpu_uniform", 2..=2, uniform).outputs(3),

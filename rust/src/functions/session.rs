@@ -1,9 +1,12 @@
 //! What Scilab holds, the current device, and the life of one call.
 
+use super::auto::Placement;
 use super::handles::Handles;
+use super::request::Request;
 use super::{Call, Function, Output, Outputs, Resource, Role, Value, selections};
 use crate::error::{Error, Result};
 use crate::fallback::{Fallback, Reason};
+use crate::placement::Cost;
 use crate::profile;
 use crate::run::{Array, Held, Retention, Sites, evaluate_all, relieve};
 use crate::runtime::{Device, DeviceInfo, Inventory};
@@ -11,11 +14,36 @@ use rustc_hash::FxHasher;
 use std::hash::Hasher;
 use std::rc::Rc;
 
-enum Entry {
+/// This is what placement remembers of a value.
+#[derive(Clone, Copy, Default)]
+pub struct History {
+    /// The value, or one that it was computed from, went to the device at this site.
+    pub origin: u64,
+    /// Scalar code has spent so long on its elements, since it was last used as a whole.
+    pub access_time: f64,
+}
+
+struct Entry {
+    content: Content,
+    history: History,
+    /// The value is the copy of a regular matrix, and goes when memory is short.
+    is_copy: bool,
+}
+
+enum Content {
     /// The hold is lifted while the matrix is a temporary of the running call, so that no kernel
     /// stores it for later.
     Matrix(Array, Option<Held>),
     Resource(Rc<dyn Resource>),
+}
+
+impl Entry {
+    fn matrix(&self) -> Option<&Array> {
+        match &self.content {
+            Content::Matrix(array, _) => Some(array),
+            Content::Resource(_) => None,
+        }
+    }
 }
 
 /// This is how a call ended, unless it failed.
@@ -32,12 +60,19 @@ pub struct Session {
     chosen: Option<usize>,
     retention: Retention,
     pub(super) sites: Sites,
-    /// The latest call fell back to the host for this reason.
-    latest_reason: Option<Reason>,
+    /// The latest call to fall back to the host had this name and reason.
+    latest_reason: Option<(&'static str, Reason)>,
     /// Each host call that is running has its reason. The innermost comes last.
     host_calls: Vec<Reason>,
     /// The IDs among the running call's arguments.
     pub(super) arguments: Vec<u64>,
+    pub placement: Placement,
+    /// The running call's results get this history.
+    pub(super) history: History,
+    /// The running call places its doubles in single precision.
+    pub(super) makes_singles: bool,
+    /// The running call has uploaded the arguments with these numbers, for the gateway to keep.
+    pub copies: Vec<(usize, Output)>,
 }
 
 impl Session {
@@ -52,6 +87,10 @@ impl Session {
             latest_reason: None,
             host_calls: Vec::new(),
             arguments: Vec::new(),
+            placement: Placement::default(),
+            history: History::default(),
+            makes_singles: false,
+            copies: Vec::new(),
         }
     }
 
@@ -71,6 +110,7 @@ impl Session {
         let started = self.started.iter().find(|device| device.info.number == info.number);
         let device = started.cloned().map_or_else(|| info.open(), Ok)?;
         self.chosen = Some(info.number);
+        self.drop_copies();
         Ok(self.adopt(device))
     }
 
@@ -78,6 +118,7 @@ impl Session {
         if !self.started.iter().any(|other| Rc::ptr_eq(other, &device)) {
             self.started.push(device.clone());
         }
+        self.placement.is_unavailable = false;
         self.current.insert(device).clone()
     }
 
@@ -92,15 +133,13 @@ impl Session {
         self.retention = Retention::default();
         self.sites.forget();
         self.current = None;
+        self.placement.is_unavailable = false;
         self.started.drain(..).for_each(|device| device.close());
     }
 
     /// See `Device::explain`. The device is that of the call with these arguments.
     pub fn explain(&self, error: Error, args: &[Value]) -> Error {
-        let of_argument = args.iter().find_map(|arg| match arg {
-            Value::Gpu { array, .. } => Some(array.device()),
-            _ => None,
-        });
+        let of_argument = args.iter().find_map(Value::as_gpu).map(|array| array.device());
         match of_argument.or(self.current.as_ref()) {
             Some(device) => device.explain(error),
             None => error,
@@ -112,18 +151,56 @@ impl Session {
     }
 
     pub fn matrices(&self) -> impl Iterator<Item = &Array> {
-        self.handles.values().filter_map(|entry| match entry {
-            Entry::Matrix(array, _) => Some(array),
-            Entry::Resource(_) => None,
-        })
+        self.handles.values().filter_map(Entry::matrix)
     }
 
-    /// Matrices and whatever else holds device memory.
+    pub(super) fn matrix(&self, id: u64) -> Option<&Array> {
+        self.handles.get(id)?.matrix()
+    }
+
+    pub fn history_of(&self, id: u64) -> Option<History> {
+        self.handles.get(id).map(|entry| entry.history)
+    }
+
+    pub(super) fn history_of_mut(&mut self, id: u64) -> Option<&mut History> {
+        self.handles.get_mut(id).map(|entry| &mut entry.history)
+    }
+
+    /// Debits the download of the running call's argument to its origin.
+    pub(super) fn note_download(&self, bytes: usize) {
+        let origin = self
+            .arguments
+            .first()
+            .and_then(|&id| self.history_of(id))
+            .map_or(0, |history| history.origin);
+        if origin != 0 {
+            self.placement.ledgers.debit(origin, self.prices().download(bytes));
+        }
+    }
+
+    /// Notes that the host has the elements of a value that the user takes for a regular matrix.
+    pub fn note_copy(&mut self, id: u64) {
+        self.handles.get_mut(id).into_iter().for_each(|entry| entry.is_copy = true);
+    }
+
+    fn drop_copies(&mut self) {
+        let in_use = &self.arguments;
+        self.handles.retain(|id, entry| !entry.is_copy || in_use.contains(&id));
+    }
+
+    pub(super) fn bytes_of_copies(&self) -> usize {
+        let bytes = |entry: &Entry| match &entry.content {
+            Content::Matrix(array, _) => array.bytes_below_alone(),
+            Content::Resource(resource) => resource.bytes(),
+        };
+        self.handles.values().filter(|entry| entry.is_copy).map(bytes).sum()
+    }
+
+    /// Counts the matrices and whatever else holds device memory, but not the copies of regular matrices.
     pub fn live_count(&self) -> usize {
-        self.handles
-            .values()
-            .filter(|entry| !matches!(entry, Entry::Resource(held) if held.bytes() == 0))
-            .count()
+        let takes_memory =
+            |entry: &Entry| !matches!(&entry.content, Content::Resource(held) if held.bytes() == 0);
+        self.handles.values().filter(|entry| !entry.is_copy && takes_memory(entry)).count()
     }
 
     /// The value behind an ID, as an argument of the call about to run. `gpuFree` alone takes a
@@ -136,77 +213,103 @@ impl Session {
     ) -> Result<Value<'static>> {
         self.arguments.push(id);
         let frees = || function.name == "gpuFree";
-        match self.handles.get_mut(id) {
-            Some(Entry::Matrix(array, held)) => {
+        match self.handles.get_mut(id).map(|entry| &mut entry.content) {
+            Some(Content::Matrix(array, held)) => {
                 array.device().check_alive().or_else(|lost| frees().then_some(()).ok_or(lost))?;
                 held.take_if(|_| temporary);
                 Ok(Value::Gpu { array: array.clone(), temporary })
             }
-            Some(Entry::Resource(resource)) => Ok(Value::Resource(resource.clone())),
+            Some(Content::Resource(resource)) => Ok(Value::Resource(resource.clone())),
             None if frees() => Ok(Value::Other),
             None => Err(Error::Freed),
         }
     }
 
     /// Follows every call, however it ended.
-    pub fn end_call(&mut self) {
+    pub fn end_call(&mut self, function: &Function) {
+        let is_whole_use =
+            !matches!(function.cost, Cost::None | Cost::Extraction | Cost::Insertion);
         for id in self.arguments.drain(..) {
-            if let Some(Entry::Matrix(array, held)) = self.handles.get_mut(id) {
+            if let Some(Entry { content: Content::Matrix(array, held), history, .. }) =
+                self.handles.get_mut(id)
+            {
                 held.get_or_insert_with(|| Held::new(array.clone()));
+                if is_whole_use {
+                    history.access_time = 0.0;
+                }
             }
         }
+        self.copies.clear();
     }
 
-    pub fn run(
-        &mut self,
-        function: &'static Function,
-        args: &[Value],
-        outputs: usize,
-    ) -> Result<Outcome> {
-        let fallback = match self.run_with_retries(function, args, outputs) {
+    pub fn run(&mut self, request: &Request) -> Result<Outcome> {
+        let function = request.function;
+        self.makes_singles = request.is_open() && self.placement.is_single;
+        // The steps of a macro that stands in for a function inherit the origin of its call.
+        let inherits = request.operands.iter().any(|operand| operand.is_placed);
+        self.history =
+            History { origin: if inherits { self.history.origin } else { 0 }, access_time: 0.0 };
+        let outcome = check_counts(function, request.args.len(), request.outputs)
+            .and_then(|()| self.place(request))
+            .and_then(|()| self.run_with_retries(request));
+        let fallback = match outcome {
             Ok(results) => return Ok(Outcome::Done(results)),
             Err(Error::Declined(fallback)) if function.role != Role::Own => fallback,
             // The host's answer to arithmetic on counts, say, is exact where singles would round.
-            Err(Error::NoDoubles(_)) if has_host_version(function) => {
+            Err(Error::NoDoubles(_)) if request.is_open() || has_host_version(function) => {
                 Fallback::Host(Reason::NoDoubles)
             }
-            Err(error) => return Err(error),
+            Err(error) if !request.is_open() || matches!(error, Error::Interrupted) => {
+                return Err(error);
+            }
+            Err(
+                Error::OutOfMemory { .. } | Error::TooLarge { .. } | Error::ProcessLimit { .. },
+            ) => {
+                self.placement.warn_of_size();
+                Fallback::Host(Reason::TooLarge)
+            }
+            // If the program is at fault, Scilab says so in its own words.
+            Err(error) => {
+                log::debug!("{} runs on the host: {error}", function.name);
+                Fallback::Host(Reason::DeviceFailed)
+            }
         };
-        if let (Fallback::Host(reason), true) = (fallback, has_host_version(function)) {
-            self.latest_reason = Some(reason);
+        if let Fallback::Host(reason) = fallback {
+            self.latest_reason = Some((function.name, reason));
         }
         Ok(Outcome::Fallback(fallback))
     }
 
-    /// Notes that the gateway runs a call on the host. A function with no row has never reached the core.
-    pub(super) fn begin_host_call(&mut self) {
-        self.host_calls.push(self.latest_reason.take().unwrap_or(Reason::NoDeviceVersion));
+    /// Notes that the gateway runs a call on the host, and returns why. A function with no row has never
+    /// reached the core.
+    pub(super) fn begin_host_call(&mut self, name: &str) -> Reason {
+        let latest = self.latest_reason.take().filter(|latest| name.ends_with(latest.0));
+        let reason = latest.map_or(Reason::NoDeviceVersion, |latest| latest.1);
+        self.host_calls.push(reason);
+        reason
     }
 
     pub(super) fn end_host_call(&mut self) -> Reason {
         self.host_calls.pop().unwrap_or(Reason::NoDeviceVersion)
     }
 
-    fn run_with_retries(
-        &mut self,
-        function: &'static Function,
-        args: &[Value],
-        outputs: usize,
-    ) -> Result<Outputs> {
-        check_counts(function, args.len(), outputs)?;
+    fn run_with_retries(&mut self, request: &Request) -> Result<Outputs> {
+        let Request { function, args, .. } = *request;
         // These two tell or change how much memory is held.
         self.retention.review(["gpuStats", "gpuTrim"].contains(&function.name));
         let site = note_reads(function, args);
         let attempt = |session: &mut Self| {
-            profile::because(function.name, || session.attempt(function, args, outputs, site))
+            profile::because(function.name, || session.attempt(request, site))
                 .map_err(|error| session.explain(error, args))
         };
         self.keep_promises(true);
+        self.allow_eviction(false);
         let mut outcome = attempt(self);
         self.keep_promises(false);
         if let Err(error) = outcome {
             outcome = self.recover(error, attempt);
         }
+        self.allow_eviction(true);
         outcome
     }
 
@@ -232,7 +335,15 @@ impl Session {
             self.trim()?;
             outcome = attempt(self);
         }
+        if let Err(Error::OutOfMemory { .. }) = outcome {
+            self.allow_eviction(true);
+            outcome = attempt(self);
+        }
         outcome
+    }
+
+    fn allow_eviction(&self, is_allowed: bool) {
+        self.started.iter().for_each(|device| device.allow_eviction(is_allowed));
     }
 
     fn keep_promises(&self, are_kept: bool) {
@@ -244,19 +355,27 @@ impl Session {
     }
 
     /// Empties the caches of all devices.
-    pub fn trim(&self) -> Result<()> {
+    pub fn trim(&mut self) -> Result<()> {
+        self.drop_copies();
         self.started.iter().try_for_each(|device| device.trim())
     }
 
-    fn attempt(
-        &mut self,
-        function: &'static Function,
-        args: &[Value],
-        outputs: usize,
-        site: u64,
-    ) -> Result<Outputs> {
+    fn attempt(&mut self, request: &Request, site: u64) -> Result<Outputs> {
+        let Request { function, mut args, outputs, .. } = *request;
+        let moved;
+        if request.has_moves(self.started.len() > 1) {
+            self.copies.clear();
+            moved = self.move_operands(request)?;
+            args = &moved;
+        }
         let mut results = selections::run(&mut Call { function, args, outputs, session: self })?;
         results.truncate(outputs);
+        for result in results.iter_mut().filter(|_| request.is_open()) {
+            if let Output::Gpu(array) = result {
+                self.placement.require_room(array.device(), array.bytes())?;
+                *result = Output::collapsed(array.clone());
+            }
+        }
         let mut fetched = Vec::new();
         for (key, result) in (site..).zip(&results) {
             match result {
@@ -286,20 +405,23 @@ impl Session {
 
     pub fn hold_matrix(&mut self, array: &Array) -> Result<u64> {
         array.promise_room();
-        self.hold(Entry::Matrix(array.clone(), Some(Held::new(array.clone()))))
+        self.hold(Content::Matrix(array.clone(), Some(Held::new(array.clone()))))
     }
 
     pub fn hold_resource(&mut self, resource: &Rc<dyn Resource>) -> Result<u64> {
-        self.hold(Entry::Resource(resource.clone()))
+        self.hold(Content::Resource(resource.clone()))
     }
 
-    fn hold(&mut self, entry: Entry) -> Result<u64> {
+    fn hold(&mut self, content: Content) -> Result<u64> {
+        let entry = Entry { content, history: self.history, is_copy: false };
         self.handles.insert(entry).ok_or_else(|| Error::Invalid("Too many GPU matrices.".into()))
     }
 
     /// Does nothing for a stale ID.
     pub fn release(&mut self, id: u64) {
-        if let Some(Entry::Matrix(array, held)) = self.handles.remove(id) {
+        if let Some(Content::Matrix(array, held)) =
+            self.handles.remove(id).map(|entry| entry.content)
+        {
             drop(held);
             if !array.is_held() {
                 array.end_promise();

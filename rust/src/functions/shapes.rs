@@ -6,7 +6,6 @@ use super::memory::{precision, requested_shape};
 use super::{Call, Function, MANY, Output, Outputs, Role, Value};
 use crate::array::arrange::{self, precision_of, tile};
 use crate::array::concat::concatenate;
-use crate::array::copies::Copies;
 use crate::array::elementwise::binary;
 use crate::array::integers::through_doubles;
 use crate::elem::{Elem, Scalar};
@@ -19,25 +18,19 @@ use crate::shape::{Dims, Shape};
 
 pub fn rows() -> Vec<Function> {
     vec![
-        Function::replaces("zeros", 1..=1, |call| filled(call, Scalar::ZERO)),
-        Function::replaces("ones", 1..=1, |call| filled(call, Scalar::ONE)),
+        Function::replaces("zeros", 1..=MANY, |call| filled(call, Scalar::ZERO)),
+        Function::replaces("ones", 1..=MANY, |call| filled(call, Scalar::ONE)),
         Function::new(Role::Query, "matrix", 2..=MANY, matrix),
         Function::new(Role::Query, "repmat", 2..=MANY, repmat),
-        Function::hook("repetition", 4..=5, |call| {
-            let tile = deferred_operand(call)?;
-            repeat(&tile, &call.sizes(3..call.args.len())?)
-        }),
-        Function::hook("regular repetition", 3..=3, |call| {
-            let (tile, copies) =
-                (call.shape(0).ok_or(Error::fallback(Reason::Type))?, call.sizes(1..3)?);
-            let tiling = Copies::tiling([tile.rows(), tile.columns()], [copies[0], copies[1]])?;
-            Output::Copied(0, Box::new(tiling)).only()
-        }),
-        Function::hook("identity", 5..=5, |call| {
-            let one = deferred_operand(call)?;
-            gpu(arrange::identity(&one, &Shape::new(&call.sizes(3..5)?)?)?)
-        }),
-        Function::replaces("eye", 1..=1, eye),
+        // It takes the sizes that come before the other arguments of `rand` or `grand`, and gives their count too.
+        Function::hook("model", 1..=MANY, |call| {
+            let count = call.args.iter().take_while(|arg| arg.shape().is_some()).count();
+            let (shape, elem) = requested(call, count)?;
+            let model = Array::constant(&call.device()?, shape, Scalar::ZERO, elem);
+            Ok([Output::Gpu(model), Output::count(count)].into_iter().collect())
+        })
+        .outputs(2),
+        Function::replaces("eye", 1..=MANY, eye),
         Function::own("gpuEye", 1..=MANY, gpu_eye),
         Function::new(Role::Query, "cat", 2..=MANY, cat),
         Function::replaces("squeeze", 1..=1, squeeze),
@@ -90,9 +83,22 @@ fn axis_of(array: &Array, dimension: i64) -> Result<usize> {
         .ok_or(Error::fallback(Reason::Value))
 }
 
+/// Returns the size and precision that the first `count` arguments of a constructor ask for. They are a
+/// model, or regular sizes.
+pub(super) fn requested(call: &Call, count: usize) -> Result<(Shape, Elem)> {
+    match &call.args[..count] {
+        [Value::Gpu { array, .. }] => Ok((array.shape().clone(), precision_of(array))),
+        [Value::Host(model)] => Ok((model.shape.clone(), call.precision())),
+        sizes if count > 1 && sizes.iter().all(|size| size.number().is_some()) => {
+            Ok((Shape::new(&call.sizes(0..count)?)?, call.precision()))
+        }
+        _ => Err(Error::fallback(Reason::Form)),
+    }
+}
+
 fn filled(call: &mut Call, value: Scalar) -> Result<Outputs> {
-    let model = call.array(0)?;
-    gpu(Array::constant(model.device(), model.shape().clone(), value, precision_of(&model)))
+    let (shape, elem) = requested(call, call.args.len())?;
+    gpu(Array::constant(&call.device()?, shape, value, elem))
 }
 
 /// One size may be -1, for whatever is left.
@@ -122,26 +128,11 @@ fn repmat(call: &mut Call) -> Result<Outputs> {
     (1..call.args.len()).try_for_each(|k| expect_floats(call, k))?;
     require(call.shape(1).is_some_and(Shape::is_vector), Reason::Size)?;
     let copies = call.sizes(1..call.args.len())?;
-    repeat(&call.array(0)?, &copies)
-}
-
-/// What a regular matrix that the gateway has put off is built from. Before it come the GPU matrix
-/// that it will meet, and whether it meets that as it is: only then may it be rounded already.
-fn deferred_operand(call: &mut Call) -> Result<Array> {
-    let is_whole = matches!(&call.args[1], Value::Host(flag) if flag.get(0) == Scalar::ONE);
-    let single = is_whole && call.has_single();
-    require(
-        matches!(call.args[0], Value::Gpu { .. }) && (single || call.device()?.info.fp64),
-        Reason::Type,
-    )?;
-    call.array_in(2, single)
-}
-
-fn repeat(array: &Array, copies: &[usize]) -> Result<Outputs> {
+    let array = &call.array(0)?;
     let tiled = match *copies {
         [] => return Err(Error::fallback(Reason::Form)),
         [both] => tile(array, &[both, both])?,
-        _ => tile(array, copies)?,
+        _ => tile(array, &copies)?,
     };
     // Scilab builds these by extraction.
     gpu(if array.len() == 1 || tiled.shape().rank() > 2 { tiled.demote() } else { tiled })
@@ -153,8 +144,8 @@ fn identity(call: &mut Call, shape: Shape, elem: Elem) -> Result<Outputs> {
 }
 
 fn eye(call: &mut Call) -> Result<Outputs> {
-    let model = call.array(0)?;
-    identity(call, model.shape().clone(), precision_of(&model))
+    let (shape, elem) = requested(call, call.args.len())?;
+    identity(call, shape, elem)
 }
 
 fn gpu_eye(call: &mut Call) -> Result<Outputs> {

@@ -5,7 +5,6 @@ use super::call::{gpu, real};
 use super::floats::expect_floats;
 use super::{Call, Form, Function, Output, Outputs, Resource, Role, Value};
 use crate::array::concat::concatenate;
-use crate::array::lasting::recall;
 use crate::array::reduce::Along;
 use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result, require};
@@ -173,11 +172,6 @@ fn output(sparse: Sparse) -> Result<Outputs> {
 }
 
 fn operand(call: &mut Call, k: usize, single: bool) -> Result<Sparse> {
-    let Value::Sparse(host) = &call.args[k] else { return own_copy(call, k, single) };
-    recall(&host.values, &*call.device()?, single, || own_copy(call, k, single))
-}
-
-fn own_copy(call: &mut Call, k: usize, single: bool) -> Result<Sparse> {
     match &call.args[k] {
         Value::Sparse(host) => Sparse::upload(host, &call.device()?, single),
         _ => {
@@ -187,7 +181,7 @@ fn own_copy(call: &mut Call, k: usize, single: bool) -> Result<Sparse> {
 }
 
 pub(super) fn gpu_array(call: &mut Call, precision: Option<Elem>) -> Result<Outputs> {
-    let sparse = own_copy(call, 0, precision == Some(Elem::F32))?;
+    let sparse = operand(call, 0, precision == Some(Elem::F32))?;
     output(sparse.in_precision(precision.unwrap_or(sparse.elem().real()))?)
 }
 
@@ -202,7 +196,7 @@ fn combine(
         let (device, single) = (resident.device(), resident.elem().is_single());
         let sparse = match &call.args[k] {
             Value::Sparse(host) => Sparse::upload(host, device, single)?,
-            _ => own_copy(call, k, single)?,
+            _ => operand(call, k, single)?,
         };
         if !Rc::ptr_eq(sparse.device(), device) {
             return Err(Error::MixedDevices);

@@ -1,13 +1,14 @@
 //! A node of the graph on a device, with the state that running it needs.
 
 use super::reads::Reads;
+use super::storage::Storage;
 use crate::elem::{Elem, Scalar};
 use crate::ir::{Backend, Expr, Fingerprint, Masked, Node, Walk, WeakNode};
 use crate::runtime::{Attachment, Buffer, Device};
 use crate::schedule::{Limits, Observed, Usage};
 use crate::shape::Shape;
 use std::any::Any;
-use std::cell::{Cell, OnceCell, RefCell};
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 /// An array is a matrix on a device, pending or materialised. A clone refers to the same matrix.
@@ -30,8 +31,6 @@ pub struct OnDevice {
     pub(super) chain: Chain,
     /// A pending node keeps here what its expression cannot: a mailbox, a user's kernel or a transform.
     pub(super) task: RefCell<Option<Rc<dyn Any>>>,
-    /// A small materialised node whose elements are read one by one has a copy on the host.
-    pub(super) host_copy: OnceCell<Box<[u8]>>,
     memos: RefCell<Vec<Rc<dyn Any>>>,
 }
 
@@ -65,6 +64,27 @@ struct Scalars([RefCell<Option<WeakArray>>; SHARED_SCALARS]);
 
 impl Attachment for Scalars {}
 
+/// This lists a device's materialised nodes, for eviction.
+#[derive(Default)]
+pub(super) struct Materialised(RefCell<Vec<WeakArray>>);
+
+impl Materialised {
+    fn add(&self, node: &Array) {
+        let mut nodes = self.0.borrow_mut();
+        if nodes.len() == nodes.capacity() {
+            nodes.retain(|node| node.upgrade().is_some());
+            // Without room for as many again, one node leaving and one joining would scan each time.
+            let survivors = nodes.len();
+            nodes.reserve(survivors);
+        }
+        nodes.push(node.downgrade());
+    }
+
+    pub fn nodes(&self) -> Vec<Array> {
+        self.0.borrow().iter().filter_map(WeakArray::upgrade).collect()
+    }
+}
+
 impl OnDevice {
     #[inline(always)]
     pub(super) fn new(device: &Rc<Device>) -> Self {
@@ -81,7 +101,6 @@ impl OnDevice {
             },
             chain: Chain::default(),
             task: RefCell::default(),
-            host_copy: OnceCell::new(),
             memos: RefCell::default(),
         }
     }
@@ -160,7 +179,7 @@ pub(super) fn scalar_on(device: &Rc<Device>, value: Scalar, elem: Elem) -> Array
 }
 
 impl Backend for OnDevice {
-    type Storage = Rc<Buffer>;
+    type Storage = Storage;
 
     #[inline(always)]
     fn fresh(&self) -> Self {
@@ -220,8 +239,8 @@ impl Observed for OnDevice {
             || node.retained_bytes() >= 2 * node.bytes()
     }
 
-    fn address(buffer: &Rc<Buffer>) -> usize {
-        Rc::as_ptr(buffer).addr()
+    fn address(storage: &Storage) -> usize {
+        storage.address()
     }
 }
 
@@ -235,7 +254,9 @@ impl Array {
     ) -> Self {
         let (state, buffer) = (OnDevice::new(device), buffer.into());
         state.note_buffer(&buffer);
-        Self::materialised(state, shape, elem, buffer)
+        let node = Self::materialised(state, shape, elem, Storage::new(buffer));
+        device.attachment::<Materialised>().add(&node);
+        node
     }
 
     /// Keeps the computed elements, and lets go of the inputs.
@@ -247,22 +268,27 @@ impl Array {
         self.end_promise();
         self.note_buffer(&buffer);
         self.task.take();
-        self.materialise(buffer, elem);
+        self.materialise(Storage::new(buffer), elem);
+        self.device.attachment::<Materialised>().add(self);
     }
 
+    /// Returns the buffer, if the node is materialised and on the device.
     pub(super) fn stored(&self) -> Option<Rc<Buffer>> {
-        self.storage().as_deref().cloned()
+        self.storage()?.on_device()
     }
 
     /// Tells whether the node is materialised, in a buffer that nothing else has.
     pub(super) fn owns_buffer(&self) -> bool {
-        self.storage().is_some_and(|buffer| Rc::strong_count(&buffer) == 1)
+        self.storage().is_some_and(|storage| storage.is_sole_owner())
     }
 
     /// Returns the bytes of the node's buffer, if that is kept for pending work alone.
     pub(super) fn own_retained_bytes(&self) -> usize {
-        let is_retained = !self.is_held() && self.owns_buffer();
-        self.storage().filter(|_| is_retained).map_or(0, |buffer| buffer.bytes())
+        let is_retained =
+            |storage: &Storage| storage.is_sole_owner() || storage.on_device().is_none();
+        self.storage()
+            .filter(|storage| !self.is_held() && is_retained(storage))
+            .map_or(0, |storage| storage.bytes())
     }
 
     /// Returns the bytes that the node reads, and that are kept for pending work alone.

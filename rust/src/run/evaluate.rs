@@ -3,14 +3,15 @@
 use super::array::Array;
 use super::job::{self, Partials, Progress};
 use super::predict::{Lead, claim};
+use super::storage::Place;
 use crate::elem::Elem;
 use crate::error::{Error, Result};
 use crate::ir::{Expr, Fold};
 use crate::profile;
 use crate::rewrite::{folds, masks};
-use crate::runtime::Buffer;
+use crate::runtime::{Buffer, Device, copying};
 use crate::schedule::tuning::EARLY_FOLD_LEN;
-use crate::schedule::{Goal, Graph, Live, Split, Work, with_siblings};
+use crate::schedule::{Goal, Graph, Live, Mode, Split, Work, with_siblings};
 use crate::shape::Shape;
 use std::rc::Rc;
 use std::slice::from_ref;
@@ -20,8 +21,23 @@ impl Array {
     pub fn buffer(&self) -> Result<Rc<Buffer>> {
         self.device.check_supports(self.elem())?;
         evaluate_all(from_ref(self))?;
-        self.stored()
-            .ok_or_else(|| Error::Internal("a matrix was read after it was overwritten".into()))
+        let donated = || Error::Internal("a matrix was read after it was overwritten".into());
+        self.storage().ok_or_else(donated)?.buffer(&self.device)
+    }
+
+    /// Does as `buffer`, but leaves evicted elements on the host.
+    pub fn place(&self) -> Result<Place> {
+        let place = self.storage().map(|storage| storage.place());
+        place.map_or_else(|| self.buffer().map(Place::Device), Ok)
+    }
+
+    /// Returns a copy on another device.
+    pub fn copy_to(&self, device: &Rc<Device>) -> Result<Self> {
+        let buffer = self.buffer()?;
+        let bytes = self.device.download::<u8>(&buffer, 0..self.bytes())?;
+        device.check_fits(self.len(), self.elem())?;
+        let copy = device.upload_with(bytes.len(), copying(&bytes))?;
+        Ok(Self::from_buffer(device, self.shape().clone(), self.elem(), copy))
     }
 
     /// Returns the elements in a buffer that the caller may overwrite. That is the array's own if nothing
@@ -89,7 +105,7 @@ pub(super) fn advance(
     goal: &Goal<Array>,
     target: Option<&Rc<Buffer>>,
 ) -> Result<Option<Partials>> {
-    let attempt = |stores_variables| match job::step(roots, goal, target, stores_variables)? {
+    let attempt = |mode| match job::step(roots, goal, target, mode)? {
         Progress::Done(partials) => Ok(Some(partials)),
         Progress::Retyped => Ok(None),
         Progress::Blocked(nodes, reason) => {
@@ -100,10 +116,18 @@ pub(super) fn advance(
             outcome.map(|()| None)
         }
     };
-    match attempt(true) {
-        Err(Error::OutOfMemory { .. }) if roots.iter().all(Array::is_pending) => attempt(false),
-        other => other,
+    let is_short = |outcome: &Result<_>| {
+        matches!(outcome, Err(Error::OutOfMemory { .. })) && roots.iter().all(Array::is_pending)
+    };
+    let mut outcome = attempt(Mode::USUAL);
+    if is_short(&outcome) {
+        outcome = attempt(Mode { stores_variables: false, ..Mode::USUAL });
     }
+    // The operands of a fused kernel may not fit together, where those of each operation do.
+    if is_short(&outcome) && roots[0].device.may_evict() {
+        outcome = attempt(Mode { fuses: false, stores_variables: false, specialises: true });
+    }
+    outcome
 }
 
 /// Does as `evaluate_all` for what a kernel is about to read. That kernel may take the second stage of

@@ -2,6 +2,7 @@
 //! speculations.
 
 use super::array::{Array, OnDevice};
+use super::storage::Storage;
 use crate::cache::Cache;
 use crate::codegen::{KERNEL_NAME, lower};
 use crate::elem::{Elem, Scalar};
@@ -71,11 +72,13 @@ pub fn step(
     roots: &[Array],
     goal: &Goal<Array>,
     target: Option<&Rc<Buffer>>,
-    stores_variables: bool,
+    mode: Mode,
 ) -> Result<Progress> {
     let schedules = roots[0].device.attachment::<Schedules>();
-    let mode = Mode { fuses: schedules.fuses, stores_variables, specialises: true };
-    let (mut graph, nodes) = Snapshot::take(roots, goal, target, mode, schedules.spent.take());
+    let mode = Mode { fuses: mode.fuses && schedules.fuses, ..mode };
+    let written = target.cloned().map(Storage::new);
+    let (mut graph, nodes) =
+        Snapshot::take(roots, goal, written.as_ref(), mode, schedules.spent.take());
     let mut known = schedules.known.get(&graph);
     // A loop that picks its columns by its data would go on compiling for each choice.
     if known.is_none() && schedules.has_enough_choices(&graph) {
@@ -169,9 +172,9 @@ fn launch(
     let mut bound = SmallVec::<[_; 8]>::new();
     for &binding in bindings {
         bound.push(match binding {
-            Binding::Input(id) => {
-                Bound::Buffer(nodes[id].stored().expect("an input is materialised"))
-            }
+            Binding::Input(id) => Bound::Buffer(
+                nodes[id].storage().expect("an input is materialised").buffer(device)?,
+            ),
             Binding::Target => Bound::Buffer(target.expect("a write has a target").clone()),
             Binding::Output(id) => allocate(nodes[id].bytes())?,
             Binding::Partials(bytes) => allocate(bytes)?,

@@ -15,6 +15,7 @@ mod ranges;
 mod reads;
 mod scalar;
 mod speculation;
+mod storage;
 mod strided;
 mod transform;
 
@@ -24,6 +25,7 @@ pub use custom::{LaunchArg, launch};
 pub use evaluate::evaluate_all;
 pub use memory::{Retention, Spare, relieve};
 pub use predict::{Sites, forget_reductions};
+pub use storage::Place;
 pub use strided::Strided;
 pub use transform::Wanted;
 

@@ -3,6 +3,7 @@
 
 use super::array::Array;
 use super::evaluate::{advance, take_step};
+use super::storage::Place;
 use crate::elem::{Elem, Scalar};
 use crate::error::Result;
 use crate::ir::Expr;
@@ -11,9 +12,6 @@ use crate::ops::operators::DIVIDE;
 use crate::runtime::Mailbox;
 use crate::schedule::tuning::PEEKED_LEN;
 use crate::schedule::{Goal, Work};
-
-/// So much comes in the time of one element, and spares the waits for a matrix's other elements.
-const COPIED_BYTES: usize = 4096;
 
 /// This is an operation that the host rounds as the device does.
 enum LastStep {
@@ -45,20 +43,15 @@ impl Array {
             let value = self.scalar()?;
             return base.buffer().map(|_| value);
         }
-        let buffer = base.buffer()?;
+        let place = base.place()?;
         let (elem, size) = (self.elem(), self.elem().bytes());
-        let place = offset * size..(offset + 1) * size;
-        if base.bytes() > COPIED_BYTES {
-            return Ok(Scalar::from_bytes(elem, &self.device.download::<u8>(&buffer, place)?));
-        }
-        let copy = match base.host_copy.get() {
-            Some(copy) => copy,
-            None => {
-                let bytes = self.device.download::<u8>(&buffer, 0..base.bytes())?;
-                base.host_copy.get_or_init(|| bytes.into())
+        let bytes = offset * size..(offset + 1) * size;
+        Ok(match place {
+            Place::Device(buffer) => {
+                Scalar::from_bytes(elem, &self.device.download::<u8>(&buffer, bytes)?)
             }
-        };
-        Ok(Scalar::from_bytes(elem, &copy[place]))
+            Place::Host(all) => Scalar::from_bytes(elem, &all[bytes]),
+        })
     }
 
     fn finish_on_host(&self, others: &[Self]) -> Result<Option<Scalar>> {

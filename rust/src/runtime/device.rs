@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 use opencl3::error_codes::CL_MEM_OBJECT_ALLOCATION_FAILURE;
 use rustc_hash::FxHashMap;
 use std::any::{Any, TypeId};
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::ptr::{null, null_mut};
 use std::rc::Rc;
 
@@ -25,6 +25,11 @@ pub trait Attachment: Any {
     fn cached_bytes(&self) -> usize {
         0
     }
+
+    /// Moves about so much to the host. Returns whether it moved anything.
+    fn evict(&self, _device: &Device, _bytes: usize) -> bool {
+        false
+    }
 }
 
 // Fields drop in order: what uses the queue and the context comes before them.
@@ -36,6 +41,7 @@ pub struct Device {
     pub(super) staging: RefCell<Option<Staging>>,
     pub(super) pool: Rc<Pool>,
     pub(super) promises: Promises,
+    may_evict: Cell<bool>,
     pub(super) queue: Rc<Queue>,
     pub(super) context: Context,
 }
@@ -43,7 +49,6 @@ pub struct Device {
 impl Device {
     pub(super) fn open(info: DeviceInfo) -> Result<Rc<Self>> {
         info.avoid_compiler_faults();
-        super::os::keep_freed_memory();
         let budget = budget_bytes(&info)?;
         let context = Context(create!(clCreateContext(null(), 1, &info.id, None, null_mut()))?);
         let queue = Rc::new(Queue::new(&context, &info)?);
@@ -55,6 +60,7 @@ impl Device {
             kernels: RefCell::default(),
             staging: RefCell::default(),
             promises: Promises::default(),
+            may_evict: Cell::new(true),
             queue,
             context,
         }))
@@ -79,14 +85,37 @@ impl Device {
         Ok(())
     }
 
-    /// A buffer of undefined content. If memory is short, empties the caches and tries once more.
+    /// Returns a buffer of undefined content. If memory is short, this empties the caches, and then evicts.
     pub fn alloc(&self, bytes: usize) -> Result<Buffer> {
         self.check_promises(bytes)?;
         let take = || self.pool.take(bytes, &self.context, &self.queue);
-        take().or_else(|error| match error {
-            Error::OutOfMemory { .. } => self.trim().and_then(|()| take()),
-            other => Err(other),
-        })
+        let mut outcome = take();
+        if let Err(Error::OutOfMemory { .. }) = outcome {
+            outcome = self.trim().and_then(|()| take());
+        }
+        while let Err(Error::OutOfMemory { available, is_limited, .. }) = outcome {
+            // Under a limit on the process, the host has no more room than the device.
+            let helps = bytes <= self.budget_bytes() && !(is_limited && available >= bytes);
+            let wanted = if available < bytes { bytes - available } else { bytes };
+            let attachments = self.attachments.borrow().clone();
+            if !(helps
+                && self.may_evict()
+                && attachments.iter().any(|entry| entry.1.evict(self, wanted)))
+            {
+                break;
+            }
+            outcome = take().or_else(|_| self.trim().and_then(|()| take()));
+        }
+        outcome
+    }
+
+    pub fn may_evict(&self) -> bool {
+        self.may_evict.get()
+    }
+
+    /// A caller that has cheaper ways to make room forbids eviction until it has tried them.
+    pub fn allow_eviction(&self, is_allowed: bool) {
+        self.may_evict.set(is_allowed);
     }
 
     /// Whether so much more would fit, even with every cache kept.

@@ -13,16 +13,6 @@ pub fn create_private_folder(folder: &Path) -> std::io::Result<()> {
     std::fs::DirBuilder::new().recursive(true).mode(0o700).create(folder)
 }
 
-/// Has the C library keep some freed memory for Scilab's next matrices. By default it gives that back
-/// at once, and the page faults of a large regular temporary then take several times its arithmetic.
-pub(super) fn keep_freed_memory() {
-    // The first is the most that the library takes, and what it settles on by itself.
-    const SETTINGS: [(i32, i32); 2] =
-        [(libc::M_MMAP_THRESHOLD, 32 << 20), (libc::M_TRIM_THRESHOLD, 256 << 20)];
-    // SAFETY: these change no allocation that exists.
-    SETTINGS.into_iter().for_each(|(setting, bytes)| _ = unsafe { libc::mallopt(setting, bytes) });
-}
-
 pub fn return_freed_memory() {
     // SAFETY: it touches only memory that is free.
     unsafe { libc::malloc_trim(0) };

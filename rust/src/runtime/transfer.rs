@@ -9,7 +9,7 @@ use super::cl::{Event, Mem, Raw, call, create};
 use super::queue::Queue;
 use super::relay::Command;
 use super::{Buffer, Device, require_host_room};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::{profile, stats};
 use opencl3::memory::{
     CL_MAP_READ, CL_MAP_WRITE, CL_MAP_WRITE_INVALIDATE_REGION, CL_MEM_ALLOC_HOST_PTR,
@@ -22,7 +22,7 @@ use std::ptr::{null, null_mut};
 use std::rc::Rc;
 
 const STAGING_BYTES: usize = 32 << 20;
-/// Retention takes half a millisecond a megabyte, so the ring starts at this size.
+/// Pinning takes half a millisecond a megabyte, so the ring starts at this size.
 const SMALL_STAGING_BYTES: usize = 64 << 10;
 const PIECE_BYTES: Range<usize> = 1 << 20..STAGING_BYTES / 8;
 /// Pieces begin on a multiple of this, so none splits an element.
@@ -264,7 +264,9 @@ impl Device {
         elements: Range<usize>,
     ) -> Result<Vec<T>> {
         require_host_room(elements.len() * size_of::<T>())?;
-        let mut values = vec![T::zeroed(); elements.len()];
+        let mut values = Vec::new();
+        values.try_reserve_exact(elements.len()).map_err(|_| Error::OutOfHostMemory)?;
+        values.resize(elements.len(), T::zeroed());
         let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut values);
         let range = elements.start * size_of::<T>()..elements.end * size_of::<T>();
         self.download_with(buffer, range, |at, piece| {

@@ -63,6 +63,10 @@ pub struct Mode {
     pub specialises: bool,
 }
 
+impl Mode {
+    pub const USUAL: Self = Self { fuses: true, stores_variables: true, specialises: true };
+}
+
 #[derive(Clone, PartialEq, Hash)]
 pub enum Origin {
     Pending(Expr<Id>),

@@ -21,7 +21,7 @@ const GPU: Limits = Limits {
     argument_bytes: 4096,
 };
 const CPU: Limits = Limits { is_cpu: true, compute_units: 2, argument_bytes: 1024, ..GPU };
-const USUAL: Mode = Mode { fuses: true, stores_variables: true, specialises: true };
+const USUAL: Mode = Mode::USUAL;
 
 /// This backend has no device. A node's storage is only a number.
 #[derive(Default)]

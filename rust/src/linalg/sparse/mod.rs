@@ -12,7 +12,7 @@ use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result};
 use crate::ops::functions::CONJ;
 use crate::ops::operators::{DIVIDE, MULTIPLY};
-use crate::run::{Array, Held, Spare};
+use crate::run::{Array, Held};
 use crate::runtime::{Device, require_host_room};
 use crate::shape::Shape;
 use pattern::Pattern;
@@ -226,12 +226,6 @@ impl Sparse {
     /// `x * self`.
     pub fn after(&self, x: &Array) -> Result<Array> {
         transpose(&self.transposed(false).times(&transpose(x)?)?)
-    }
-}
-
-impl Spare for Sparse {
-    fn bytes_alone(&self) -> usize {
-        self.stored_bytes()
     }
 }
 

@@ -1,5 +1,6 @@
 //! Keeps pending work, and what is cached beside it, within the device's memory.
 
+mod eviction;
 mod limits;
 mod retention;
 mod shortage;

@@ -96,7 +96,8 @@ impl Array {
             .collect()
     }
 
-    fn bytes_below_alone(&self) -> usize {
+    /// Returns the capacity of the buffers that nothing reaches but through this array.
+    pub fn bytes_below_alone(&self) -> usize {
         self.own_sources().iter().filter_map(|node| node.stored()).map(|own| own.capacity()).sum()
     }
 

@@ -1,0 +1,44 @@
+// Which calls the core is asked to place. It makes the choice; the gateway knows who is calling, and where.
+#pragma once
+
+#include <climits>
+#include <optional>
+
+#include "bridge.hpp"
+#include "value.hpp"
+
+namespace gateway::placement {
+
+inline scigpu::Thresholds thresholds{};
+
+// The interpreter is running this operator, call, range, bracket or assignment.
+inline const ast::Exp* running_node = nullptr;
+// This operator has a matrix of the user's on its left, and its right side is being evaluated.
+inline const ast::Exp* waiting_operator = nullptr;
+// The innermost macro is one of Scilab's own. Those get regular arguments, and place nothing.
+inline bool is_in_library = false;
+// A macro is standing in for a function's device version. It works on placed matrices, but places no others.
+inline bool is_in_stand_in = false;
+
+// To be called after each of the toolbox's own functions.
+inline void update() { thresholds = scigpu::scigpu_thresholds(); }
+
+// Tells whether `gpuAuto` is on.
+inline bool is_on() { return thresholds.is_on; }
+// Tells whether the running code may place matrices.
+inline bool is_on_here() { return is_on() && !is_in_library && !is_in_stand_in; }
+// Tells whether any call may concern the toolbox.
+inline bool is_active() { return is_on() || GpuValue::any_alive(); }
+
+// No call on shorter regular matrices goes to the core.
+inline int least_len() {
+    return GpuValue::any_of_users() ? static_cast<int>(thresholds.least_kept) : is_on_here() ? static_cast<int>(thresholds.least_placed) : INT_MAX;
+}
+
+// Returns how the core is to take a call, or nothing if it is for the host.
+std::optional<scigpu::Occasion> occasion(const Entry& entry, const types::typed_list& values);
+
+// Returns the file and the line that the interpreter is running.
+std::pair<std::wstring, int> running_line();
+
+}  // namespace gateway::placement
