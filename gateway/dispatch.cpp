@@ -23,23 +23,21 @@ using types::typed_list;
 struct Route {
     const Entry* entry = nullptr;
     ReturnValue (*handle)(const Call&) = nullptr;
-    // Spares asking again whether this function is Scilab's, and not another of the same name.
-    types::Callable* confirmed = nullptr;
 };
 
 // Scilab may call functions after static objects are destroyed.
 auto& routes = *new std::unordered_map<std::wstring, Route>();
 
+// Each function that has been called is held, so that no other takes its address.
+auto& known_routes = *new std::unordered_map<types::Callable*, const Route*>();
+
 const Route& route_of(types::Callable* function) {
     static const Route none;
-    const auto found = routes.find(function->getName());
-    if (found == routes.end()) return none;
-    Route& route = found->second;
-    if (route.confirmed == function) return route;
-    if (!names::is_scilabs(function)) return none;
+    const Route*& known = known_routes[function];
+    if (known) return *known;
     function->IncreaseRef();
-    route.confirmed = function;
-    return route;
+    const auto found = routes.find(function->getName());
+    return *(known = found != routes.end() && names::is_scilabs(function) ? &found->second : &none);
 }
 
 // The interpreter holds one reference to each argument of a call.
@@ -182,6 +180,9 @@ ReturnValue dispatch(const Call& call) {
     const Role role = route.entry ? route.entry->role : Role::Replaces;
     if (!placement::is_active() || role == Role::Transparent) return call.proceed();
 
+    const auto is_number = [](Type* value) { return value && value->getId() == Type::IdScalarDouble; };
+    if (!(route.entry && route.entry->is_constructor) && call.named.empty() && std::all_of(call.in.begin(), call.in.end(), is_number)) return call.proceed();
+
     if (route.entry && call.named.empty()) {
         const auto occasion = placement::occasion(*route.entry, call.in);
         if (const auto status = occasion && !route.entry->has_work ? ask_host_copy(call) : std::nullopt) return *status;
@@ -201,9 +202,13 @@ void define_table() {
             routes[entry.name].entry = &entry;
         }
     }
+    known_routes.clear();
 }
 
-void intercept(const std::wstring& name, ReturnValue (*handle)(const Call&)) { routes[name].handle = handle; }
+void intercept(const std::wstring& name, ReturnValue (*handle)(const Call&)) {
+    routes[name].handle = handle;
+    known_routes.clear();
+}
 
 void fetch_for_builtin(types::Callable* builtin, types::Callable* called, typed_list& out) {
     if (!builtin || std::none_of(out.begin(), out.end(), holds_gpu_value)) return;

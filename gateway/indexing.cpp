@@ -7,6 +7,7 @@
 #include "dispatch.hpp"
 #include "hooks/table.hpp"
 #include "host.hpp"
+#include "implicitlist.hxx"
 #include "names.hpp"
 #include "placement.hpp"
 #include "residency.hpp"
@@ -37,6 +38,19 @@ struct Operand {
     Type* value;
     int references;
 };
+
+// Tells whether regular indices pick too few elements for a matrix that the host has to be worth placing.
+bool picks_few(const types::typed_list& indices, Type* matrix) {
+    const int count = static_cast<int>(indices.size());
+    double len = 1;
+    for (int k = 0; k < count; k++) {
+        if (GpuValue::from(indices[k])) return false;
+        auto* range = indices[k]->isImplicitList() ? indices[k]->getAs<types::ImplicitList>() : nullptr;
+        if (range) len *= range->isComputable() ? range->getSize() : matrix->getAs<types::GenericType>()->getVarMaxDim(k, count);
+        if (!range && indices[k]->isGenericType()) len *= indices[k]->getAs<types::GenericType>()->getSize();
+    }
+    return len >= 0 && len < placement::least_len();
+}
 
 // Asks the core, unless the work is for the host. The matrix is the last operand.
 Status ask_core(const Entry& entry, const types::typed_list& indices, int references, std::initializer_list<Operand> operands, Values& result) {
@@ -112,7 +126,8 @@ Type* extract_from(GpuValue* source, const types::typed_list& indices, bool is_f
     static const Entry& extraction = hook(L"extraction");
     const Entry& entry = is_for_core ? selection : extraction;
     Values result;
-    const Status status = source->host_copy && are_numbers(indices) ? Status::MoveToHost : ask_core(entry, indices, 1, {{source, 0}}, result);
+    const bool stays = source->host_copy && (are_numbers(indices) || (source->is_placed() && picks_few(indices, source)));
+    const Status status = stays ? Status::MoveToHost : ask_core(entry, indices, 1, {{source, 0}}, result);
     if (status == Status::Done) return result.release_one();
     if (status != Status::MoveToHost || !source->has_elements() || std::any_of(indices.begin(), indices.end(), GpuValue::from)) {
         return apply_on_host(entry, indices, {source}, extract_in_scilab);
@@ -148,7 +163,7 @@ Type* index_on_device(Type* regular, const types::typed_list& indices, Type* val
         if (gpu) indexed = std::max<int64_t>(indexed, gpu->getSize()), has_users_index |= !gpu->is_placed();
     }
     const int len = regular->getAs<types::GenericType>()->getSize();
-    if (has_users_index ? indexed < 2 || len > MAX_LEN_PER_INDEX * indexed : indexed == 0 && (value || len < placement::least_len())) return nullptr;
+    if (has_users_index ? indexed < 2 || len > MAX_LEN_PER_INDEX * indexed : indexed == 0 && (value || picks_few(indices, regular))) return nullptr;
     Values result;
     try {
         if (len > 0 && value) ask_core(insertion, indices, 0, {{value, 1}, {regular, -1}}, result);

@@ -24,7 +24,7 @@ double most_len(const Entry& entry, const types::typed_list& values) {
         for (int k = 0; k < len; k++) product *= std::max(std::abs(value->getAs<types::Double>()->get(k)), 1.0);
     }
     if (entry.is_constructor) return values.size() == 1 ? product * product : product;
-    return entry.name == L"a * b" ? product : largest;
+    return entry.code == L"m" ? product : largest;
 }
 
 uint64_t running_site() {
@@ -34,7 +34,7 @@ uint64_t running_site() {
 
 }  // namespace
 
-std::optional<scigpu::Occasion> occasion(const Entry& entry, const types::typed_list& values) {
+std::optional<scigpu::Occasion> occasion(const Entry& entry, const types::typed_list& values, std::optional<double> len) {
     bool has_placed = false;
     for (Type* value : values) {
         GpuValue* gpu = GpuValue::from(value);
@@ -42,9 +42,8 @@ std::optional<scigpu::Occasion> occasion(const Entry& entry, const types::typed_
         has_placed |= gpu != nullptr;
     }
     if (!entry.has_work || !(has_placed || GpuValue::any_of_users() || is_on_here())) return {};
-    // Only the core can count a range's elements.
-    const double len = has_placed || entry.name == L"range" ? INFINITY : most_len(entry, values);
-    const auto reaches = [&](size_t least) { return len >= static_cast<double>(least); };
+    if (!len) len = has_placed ? INFINITY : most_len(entry, values);
+    const auto reaches = [&](size_t least) { return *len >= static_cast<double>(least); };
     const bool may_be_expected = GpuValue::any_of_users() && running_node && reaches(entry.is_constructor ? thresholds.least_made : thresholds.least_kept);
     if (may_be_expected && syntax::meets_gpu_matrix(*running_node, waiting_operator)) return scigpu::Occasion{Choice::Expected, running_site()};
     const bool is_open = has_placed ? is_on_here() || is_in_stand_in : is_on_here() && reaches(thresholds.least_placed);
@@ -55,7 +54,7 @@ std::pair<std::wstring, int> running_line() {
     const int line = running_node ? running_node->getLocation().first_line : 0;
     const auto& calls = ConfigVariable::getWhere();
     for (auto call = calls.rbegin(); call != calls.rend(); ++call) {
-        const bool is_running_one = call == calls.rbegin() && running_node && running_node->isCallExp();
+        const bool is_running_one = call == calls.rbegin() && running_node && call->call && (running_node->isCallExp() || call->call->getName()[0] == L'%');
         if (is_running_one || !call->call) continue;
         return {call->m_file_name ? *call->m_file_name : call->call->getName(), line};
     }

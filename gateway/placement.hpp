@@ -35,8 +35,9 @@ inline int least_len() {
     return GpuValue::any_of_users() ? static_cast<int>(thresholds.least_kept) : is_on_here() ? static_cast<int>(thresholds.least_placed) : INT_MAX;
 }
 
-// Returns how the core is to take a call, or nothing if it is for the host.
-std::optional<scigpu::Occasion> occasion(const Entry& entry, const types::typed_list& values);
+// Returns how the core is to take a call, or nothing if it is for the host. `len` bounds the elements that the
+// call reads or makes, where that does not follow from the sizes of its arguments.
+std::optional<scigpu::Occasion> occasion(const Entry& entry, const types::typed_list& values, std::optional<double> len = {});
 
 // Returns the file and the line that the interpreter is running.
 std::pair<std::wstring, int> running_line();

@@ -195,8 +195,12 @@ struct LongRange : types::ImplicitList {
 Type* place_range(const ast::ListExp& node, Given (&parts)[3]) {
     static const Entry& range = hook(L"range");
     const auto number = [](const Given& part) { return part.value() && part.value()->getId() == Type::IdScalarDouble ? part.value()->getAs<types::Double>()->get(0) : NAN; };
-    const bool is_long = (number(parts[2]) - number(parts[0])) / number(parts[1]) + 1 >= placement::least_len();
-    return is_long && syntax::is_expanded(node) ? operate_on_device(range, {parts[0].value(), parts[1].value(), parts[2].value()}, -1) : nullptr;
+    const double len = (number(parts[2]) - number(parts[0])) / number(parts[1]) + 1;
+    if (!(len >= placement::least_len()) || !syntax::is_expanded(node)) return nullptr;
+    const types::typed_list ends{parts[0].value(), parts[1].value(), parts[2].value()};
+    const auto occasion = placement::occasion(range, ends, len);
+    Values made;
+    return occasion && guarded([&] { return call_core(range, Arguments(ends), 1, made, *occasion); }) == scigpu::Status::Done ? made.release_one() : nullptr;
 }
 
 // Tells whether an assignment is to a part of a value that belongs to another module, such as a block of Xcos.

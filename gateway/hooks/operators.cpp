@@ -4,7 +4,6 @@
 #include "stand_in.hpp"
 
 #include <array>
-#include <optional>
 #include <set>
 
 #include "../containers.hpp"
@@ -12,6 +11,7 @@
 #include "../names.hpp"
 #include "../placement.hpp"
 #include "../value.hpp"
+#include "scalars.hpp"
 #include "types_and.hxx"
 #include "types_or.hxx"
 
@@ -112,24 +112,42 @@ Type* cut_short(OpExp::Oper oper, Type* value) {
     return oper == OpExp::logicalShortCutAnd ? GenericShortcutAnd(regular) : GenericShortcutOr(regular);
 }
 
-}  // namespace
-
-void run_operator(const OpExp& node, ast::RunVisitor& interpreter) try {
+void run_on_operands(const OpExp& node, ast::RunVisitor& interpreter, Given& left, Given& right) {
     // The product of two short vectors may be large.
     const int least = node.getOper() == OpExp::times && placement::is_active() ? std::min(placement::least_len(), LEAST_FACTOR_LEN) : placement::least_len();
-    const bool ends_regular = is_regular_leaf(child_of(node, 1), least);
-    if (ends_regular && is_regular_leaf(child_of(node, 0), least)) return run_plain(node, interpreter);
-    Given left(child_of(node, 0), interpreter);
-    const bool is_left_for_core = left.value() && concerns_core(left.value(), least);
-    if (!left.value() || (ends_regular && !is_left_for_core && is_regular_leaf(child_of(node, 1), least))) return left.step_in(), run_plain(node, interpreter);
-    GpuValue* gpu = is_left_for_core ? GpuValue::from(left.value()) : nullptr;
-    std::optional<Setting<const ast::Exp*>> waiting;
-    if (gpu && !gpu->is_placed()) waiting.emplace(placement::waiting_operator, &node);
-    Given right(child_of(node, 1), interpreter);
-    const bool is_for_core = right.value() && (is_left_for_core || concerns_core(right.value(), least));
+    const bool is_for_core = right.value() && (concerns_core(left.value(), least) || concerns_core(right.value(), least));
     if (!right.value() || (!is_for_core && !is_container(right.value()))) return run_in_scilab(node, interpreter, left, right);
     Type* result = is_for_core ? run_in_core(node.getOper(), left, right) : nullptr;
     result ? interpreter.setResult(result) : run_on_host(node, interpreter, left, right);
+}
+
+// Runs the rest of an operator whose left operand is a real number.
+void run_after_number(const OpExp& node, ast::RunVisitor& interpreter, types::Double* first) {
+    struct Held {
+        Type* value;
+        ~Held() { value->DecreaseRef(), value->killMe(); }
+    } const held{(first->IncreaseRef(), first)};
+    const Evaluated second = evaluated(child_of(node, 1), interpreter);
+    types::Double* number = number_in(interpreter);
+    if (Type* result = number ? operate_on_numbers(node.getOper(), first->get()[0], number->get()[0], number) : nullptr) {
+        if (result != number) number->killMe();
+        return interpreter.setResult(result);
+    }
+    Given right(child_of(node, 1), second), left(child_of(node, 0), first);
+    run_on_operands(node, interpreter, left, right);
+}
+
+}  // namespace
+
+void run_operator(const OpExp& node, ast::RunVisitor& interpreter) try {
+    const Evaluated first = evaluated(child_of(node, 0), interpreter);
+    if (types::Double* number = number_in(interpreter)) return run_after_number(node, interpreter, number);
+    Given left(child_of(node, 0), first);
+    if (!left.value()) return left.step_in(), run_plain(node, interpreter);
+    GpuValue* gpu = GpuValue::from(left.value());
+    const Setting<const ast::Exp*> waiting(placement::waiting_operator, gpu && !gpu->is_placed() ? &node : placement::waiting_operator);
+    Given right(child_of(node, 1), interpreter);
+    run_on_operands(node, interpreter, left, right);
 } catch (ast::InternalError& error) {
     interpreter.setResult(nullptr);
     error.SetErrorLocation(node.getLocation());

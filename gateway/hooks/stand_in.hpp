@@ -37,15 +37,27 @@ private:
 
 inline ast::Exp*& child_of(const ast::Exp& node, size_t k) { return const_cast<ast::Exp&>(node).getExps()[k]; }
 
+// This says that the interpreter holds the result of a node.
+struct Evaluated {
+    ast::RunVisitor& interpreter;
+};
+
+inline Evaluated evaluated(const ast::Exp* node, ast::RunVisitor& interpreter) {
+    interpreter.setResult(nullptr);
+    node->accept(interpreter);
+    return {interpreter};
+}
+
 // Holds a child's value, and gives it to the interpreter once. By then it has stepped out again, since
 // an overload may come back to the same node.
 class Given final : public StandIn {
 public:
     Given(ast::Exp*& place, Type* value) : StandIn(place) { set(value); }
     // Evaluates the child.
-    Given(ast::Exp*& place, ast::RunVisitor& interpreter) : StandIn(place) {
-        interpreter.setResult(nullptr);
-        child->accept(interpreter);
+    Given(ast::Exp*& place, ast::RunVisitor& interpreter) : Given(place, evaluated(place, interpreter)) {}
+    // Takes the result of the child, which has just been evaluated.
+    Given(ast::Exp*& place, Evaluated result) : StandIn(place) {
+        ast::RunVisitor& interpreter = result.interpreter;
         if (interpreter.isSingleResult()) {
             set(interpreter.getResult());
         } else {

@@ -98,8 +98,9 @@ impl Placement {
 
 impl Session {
     /// Returns the prices of the current device, or those of a GPU while none is started.
-    pub fn prices(&self) -> &'static Prices {
-        if self.current().is_some_and(|info| info.is_cpu) { &Prices::CPU } else { &Prices::GPU }
+    pub fn prices(&self) -> Prices {
+        let cpu = self.current().filter(|info| info.is_cpu);
+        cpu.map_or(Prices::GPU, |info| Prices::of_cpu(info.compute_units))
     }
 
     /// Returns the device for work that would take the host so many nanoseconds. There is none while the
@@ -146,8 +147,11 @@ impl Session {
         let site = request.site(&work);
         if !self.placement.places_all {
             let operands = self.locate_operands(request, &work);
-            self.history.origin =
-                self.placement.ledgers.choose(site, &work, operands, self.prices()).ok_or(stays)?;
+            self.history.origin = self
+                .placement
+                .ledgers
+                .choose(site, &work, operands, &self.prices())
+                .ok_or(stays)?;
         }
         Ok(())
     }

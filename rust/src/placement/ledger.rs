@@ -115,7 +115,7 @@ mod tests {
 
     #[test]
     fn a_round_trip_that_loses_is_seldom_tried() {
-        let (ledgers, len, prices) = (Ledgers::default(), 1 << 20, Prices::CPU);
+        let (ledgers, len, prices) = (Ledgers::default(), 1 << 20, Prices::of_cpu(2));
         let operands = Operands { upload: prices.upload(8 * len), ..Operands::default() };
         let trial = |_: &usize| {
             let origin = ledgers.choose(1, &sum(len), operands, &prices);
@@ -139,7 +139,7 @@ mod tests {
     fn a_cpu_leaves_large_products_to_the_blas() {
         let operands = Operands { origin: Some(1), download: 1e6, upload: 0.0 };
         let choose =
-            |prices| Ledgers::default().choose(1, &Work::product([1e3; 3]), operands, prices);
-        assert_eq!([choose(&Prices::GPU), choose(&Prices::CPU)], [Some(1), None]);
+            |prices| Ledgers::default().choose(1, &Work::product([1e3; 3]), operands, &prices);
+        assert_eq!([choose(Prices::GPU), choose(Prices::of_cpu(8))], [Some(1), None]);
     }
 }

@@ -2,16 +2,15 @@
 
 use super::work::Work;
 
+#[derive(Clone, Copy)]
 pub struct Prices {
     /// A call to the core takes this long, with its share of a launch.
     pub call: f64,
     pub wait: f64,
     /// An upload takes this long for each byte.
     byte: f64,
-    /// The device takes these multiples of Scilab's time, for work that fuses and for work that Scilab
-    /// gives to LAPACK, BLAS or FFTW.
-    light: f64,
-    heavy: f64,
+    /// The device takes these multiples of Scilab's time, for each kind of work in turn.
+    shares: [f64; 3],
 }
 
 /// This is what a statement does to a single element of a matrix.
@@ -25,8 +24,13 @@ pub enum Access {
 const FREE_BYTES: usize = 4096;
 
 impl Prices {
-    pub const GPU: Self = Self { call: 2e3, wait: 15e3, byte: 0.06, light: 0.02, heavy: 0.05 };
-    pub const CPU: Self = Self { call: 10e3, wait: 40e3, byte: 0.2, light: 0.5, heavy: 3.0 };
+    pub const GPU: Self = Self { call: 2e3, wait: 15e3, byte: 0.06, shares: [0.02, 0.02, 0.05] };
+
+    /// A CPU's kernels call slower functions than the C library has, and do not match the BLAS.
+    pub fn of_cpu(cores: usize) -> Self {
+        let share = |on_one: f64| (on_one / cores as f64).max(0.2);
+        Self { call: 25e3, wait: 150e3, byte: 0.3, shares: [share(0.8), share(3.0), 3.0] }
+    }
 
     pub fn upload(&self, bytes: usize) -> f64 {
         self.wait / 2.0 + self.byte * bytes as f64
@@ -39,7 +43,7 @@ impl Prices {
 
     /// Returns the time that the device saves on some work, transfers aside. It may be negative.
     pub fn gain(&self, work: &Work) -> f64 {
-        let share = if work.is_heavy { self.heavy } else { self.light };
+        let share = self.shares[work.kind as usize];
         work.host_time * (1.0 - share) - self.call - work.waits * self.wait
     }
 

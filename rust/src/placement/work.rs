@@ -42,13 +42,30 @@ pub struct Work {
     pub host_time: f64,
     /// On the device, the call takes as long as so many waits, however small it is.
     pub waits: f64,
-    /// Scilab gives the work to an optimised library.
-    pub is_heavy: bool,
+    pub kind: Kind,
 }
+
+#[derive(Clone, Copy)]
+pub enum Kind {
+    /// The work is bound by memory, and gains most by fusion.
+    Light,
+    /// The work is bound by arithmetic, as that of `sin` is.
+    Costly,
+    /// Scilab gives the work to LAPACK, BLAS or FFTW.
+    Heavy,
+}
+
+/// Work that takes longer than this for each element is bound by arithmetic.
+const LIGHT_TIME: f64 = 8.0;
 
 impl Work {
     pub fn over(len: f64, each: f64) -> Self {
-        Self { len, host_time: len * each, waits: 0.0, is_heavy: false }
+        Self {
+            len,
+            host_time: len * each,
+            waits: 0.0,
+            kind: if each > LIGHT_TIME { Kind::Costly } else { Kind::Light },
+        }
     }
 
     pub fn waiting(self, waits: bool) -> Self {
@@ -58,13 +75,13 @@ impl Work {
     /// A product with a short dimension is bound by memory, and fuses.
     pub fn product([m, k, n]: [f64; 3]) -> Self {
         let len = (m * n).max(m * k).max(k * n);
-        let is_heavy = m.min(n) > 1.0 && k > 4.0;
+        let kind = if m.min(n) > 1.0 && k > 4.0 { Kind::Heavy } else { Kind::Light };
         let host_time = 1.5 * m * n + 0.4 * len + 0.05 * m * k * n;
-        Self { len, host_time, waits: 0.0, is_heavy }.waiting(m * n == 1.0)
+        Self { len, host_time, waits: 0.0, kind }.waiting(m * n == 1.0)
     }
 
     pub fn sorting(len: f64, each: f64) -> Self {
-        Self { len, host_time: each * len * len.max(2.0).log2(), waits: 2.0, is_heavy: true }
+        Self { len, host_time: each * len * len.max(2.0).log2(), waits: 2.0, kind: Kind::Heavy }
     }
 
     /// The device factors a matrix in steps that wait for each other.
@@ -74,7 +91,7 @@ impl Work {
             len,
             host_time: len * (5.0 + 0.04 * steps),
             waits: 4.0 + steps / 8.0,
-            is_heavy: true,
+            kind: Kind::Heavy,
         }
     }
 }
