@@ -292,7 +292,8 @@ scigpu::Status call_core(const Entry& entry, const Arguments& arguments, int out
     const scigpu::Sink sink{&collected, push_gpu, push_matrix, push_sparse, push_texts, push_records,
                             note_output, note_warning, note_error};
     const scigpu::Settings settings{ConfigVariable::getIeee() != 2,
-                                    ConfigVariable::getWarningMode() || ConfigVariable::getOldEmptyBehaviour()};
+                                    ConfigVariable::getWarningMode() || ConfigVariable::getOldEmptyBehaviour(),
+                                    ConfigVariable::getCurrentBaseGen() == 0};
     const auto status = scigpu::scigpu_call(entry.index, arguments.raw->data(), arguments.raw->size(),
                                             static_cast<size_t>(std::max(outputs, 0)), settings, &sink);
     if (!collected.printed.empty()) scilabForcedWriteW(collected.printed.c_str());

@@ -15,10 +15,20 @@ function R = %gpu_rand(G, law)
     seed = rand("seed");
     if or(law == ["normal", "n"]) then
         first = rand(1, 1, "normal");
-        if rand("seed") == seed then
-            [R, last_pair, taken] = %gpu_normal(G, seed, first);
-        else
-            [R, last_pair, taken] = %gpu_normal(G, seed);
+        held = list();
+        if rand("seed") == seed then held = list(first); end
+        try
+            [R, last_pair, taken] = %gpu_normal(G, seed, held(:));
+        catch
+            // The generator goes back to where it was, since the call may now be run on the host.
+            [message, number] = lasterror();
+            if length(held) > 0 then
+                %gpu_rand_hold(seed, first, 0);
+            else
+                second = rand(1, 1, "normal");
+                rand("seed", seed);
+            end
+            error(message, number);
         end
         if taken > 0 then
             rand("seed", last_pair);
@@ -31,18 +41,12 @@ function R = %gpu_rand(G, law)
     draws = size(G, "*");
     if may_look then
         held = rand(1, 1, "normal");
-        if rand("seed") <> seed then
-            rand("seed", before_last);
-            draws = 1;
-        else
-            // The held number must outlast this call, so Scilab makes it again, and every draw since.
-            [pair, since] = %gpu_held_pair(seed, held);
-            rand("seed", pair);
-            held = rand(1, 1, "normal");
-            draws = since + draws;
+        if rand("seed") == seed then
+            %gpu_rand_hold(seed, held, draws);
+            return
         end
+        rand("seed", before_last);
+        draws = 1;
     end
-    for left = draws:-2^16:1
-        skipped = rand(1, min(left, 2^16), "uniform");
-    end
+    %gpu_rand_skip(draws);
 endfunction

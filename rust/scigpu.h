@@ -116,6 +116,8 @@ struct Settings {
   bool reports_singularities;
   /// Warnings are on, or `oldEmptyBehaviour` is, so `[] + 1` is not just `[]`.
   bool notices_empty_terms;
+  /// `grand` draws from its default generator, the Mersenne Twister.
+  bool grand_is_twister;
 };
 
 /// The gateway's side of a call. Each function but the last three pushes one value on the

@@ -48,19 +48,27 @@ pub struct Settings {
     pub reports_singularities: bool,
     /// Warnings are on, or `oldEmptyBehaviour` is, so `[] + 1` is not just `[]`.
     pub notices_empty_terms: bool,
+    /// `grand` draws from its default generator, the Mersenne Twister.
+    pub grand_is_twister: bool,
 }
 
 static SETTINGS: AtomicU8 = AtomicU8::new(0);
 
 impl Settings {
     pub fn apply(self) {
-        let bits = u8::from(self.reports_singularities) | u8::from(self.notices_empty_terms) << 1;
+        let bits = u8::from(self.reports_singularities)
+            | u8::from(self.notices_empty_terms) << 1
+            | u8::from(self.grand_is_twister) << 2;
         SETTINGS.store(bits, Relaxed);
     }
 
     /// Those of the running call.
     pub fn current() -> Self {
         let bits = SETTINGS.load(Relaxed);
-        Self { reports_singularities: bits & 1 != 0, notices_empty_terms: bits & 2 != 0 }
+        Self {
+            reports_singularities: bits & 1 != 0,
+            notices_empty_terms: bits & 2 != 0,
+            grand_is_twister: bits & 4 != 0,
+        }
     }
 }

@@ -16,6 +16,7 @@ const LAYERS: &[&str] = &[
     "order",
     "linalg",
     "signal",
+    "random",
     "functions",
     "ffi",
 ];

@@ -2,7 +2,7 @@
 //!
 //! 1. `ffi`: the exported functions and the panic guard.
 //! 2. `functions`: the table of what Scilab can call, with its argument rules.
-//! 3. `linalg` and `signal`, `order`, `array`: Scilab's meaning of shapes, types and indices.
+//! 3. `linalg`, `signal` and `random`, `order`, `array`: Scilab's meaning of shapes, types and indices.
 //! 4. `run`, `codegen`, `schedule`, `rewrite`, `ir`: the pipeline from an expression to its kernel, last
 //!    stage first.
 //! 5. `runtime`: devices, queues, memory and compiled kernels. Only `run` and `codegen` use it from the pipeline.
@@ -31,6 +31,7 @@ mod notice;
 mod ops;
 mod order;
 mod profile;
+mod random;
 mod rewrite;
 mod run;
 #[allow(unsafe_code)]

@@ -51,4 +51,9 @@ for k = 1:64, far = rand(gpuZeros(2^25, 1, "single")); end
 assert_checkequal([rand("seed"), rand(1, 5)], [3, first]);
 assert_checkalmostequal(far($), 3 / 2^31, 1e-7);
 
+// A call that runs out of memory leaves the generator as it was.
+failing = "if isGpuArray(P(1)) then check_error(normal, ""memory""); end; r = 0";
+on_posed_device("plain", ["[G, filler] = (gpuZeros(300, 400), gpuArray(rand(300, 400))); normal = ""rand(G, """"n"""")"";"
+                          "check_on_device(" + sci2exp(start + states(1:3) + failing + sequel, 0) + ", 0)"], "SCIGPU_MEMORY_LIMIT=1100000");
+
 on_posed_device("weak", "check_in_single(" + sci2exp(start + "A = P(zeros(99, 99)); r = list(rand(A), rand(A, ""n""))" + sequel) + ", 1e-6)");

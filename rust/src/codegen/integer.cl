@@ -7,3 +7,10 @@ static inline ulong in_pow(ulong base, ulong exponent) {
     }
     return result;
 }
+
+// Rounds to 53 significant bits, and a tie to even, as Scilab's arithmetic does.
+static inline ulong in_rounded(ulong x) {
+    const uint dropped = sub_sat(11u, (uint)clz(x));
+    const ulong unit = (ulong)1 << dropped;
+    return (x + ((unit - 1 + (x >> dropped & 1)) >> 1)) & -unit;
+}

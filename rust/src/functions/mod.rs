@@ -11,6 +11,7 @@ mod devices;
 mod distributions;
 mod elementwise;
 mod floats;
+mod grand;
 mod grids;
 mod handles;
 mod histograms;
@@ -155,6 +156,7 @@ fn topics() -> Vec<(&'static str, Vec<Function>)> {
         ("Grids", grids::rows()),
         ("Random numbers", random::rows()),
         ("Random numbers", rand::rows()),
+        ("Random numbers", grand::rows()),
         ("Reductions", reductions::rows()),
         ("Norms and statistics", statistics::rows()),
         ("Scans and order", order::rows()),

@@ -108,6 +108,8 @@ pub fn rows() -> Vec<Function> {
         Function::replaces("rand", 1..=2, |call| {
             require(call.shape(0).is_some_and(|shape| shape.len() > 0), Reason::Empty)?;
             require(call.args.len() == 1 || call.text(1).and_then(law).is_some(), Reason::Form)?;
+            let model = call.array(0)?;
+            model.device().check_supports(precision_of(&model))?;
             Err(Error::Declined(Fallback::InMacro))
         }),
         Function::own("%gpu_uniform", 2..=2, uniform).outputs(3),

@@ -37,7 +37,7 @@ pub use image::Image;
 pub use includes::Source;
 pub use kernel::{Arg, Kernel, Range};
 pub use mailbox::Mailbox;
-pub use os::{copy_past_cache, prefault, return_freed_memory};
+pub use os::{copy_past_cache, prefault, return_freed_memory, with_wide_vectors};
 pub use pool::Buffer;
 pub use queue::IS_INTERRUPTED;
 pub use signature::{Parameter, Passing};

@@ -59,6 +59,21 @@ pub fn prefault(memory: &mut [u8]) {
     });
 }
 
+/// Runs work that is compiled a second time for AVX2, if the processor has that. The work must be inlined.
+#[inline(always)]
+pub fn with_wide_vectors(work: impl FnOnce()) {
+    #[cfg(target_arch = "x86_64")]
+    if std::arch::is_x86_feature_detected!("avx2") {
+        #[target_feature(enable = "avx2")]
+        fn with_avx2(work: impl FnOnce()) {
+            work();
+        }
+        // SAFETY: the processor has these instructions.
+        return unsafe { with_avx2(work) };
+    }
+    work();
+}
+
 /// Copies without reading the target into the cache first, or leaving it there. A GPU reads pinned
 /// memory nearly twice as fast when no core holds its lines.
 #[cfg(target_arch = "x86_64")]
