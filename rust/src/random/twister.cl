@@ -23,7 +23,7 @@ INLINE T output(uint word, Scaling scaling) {
 }
 
 // A new word depends on the new one LAG before it. One work-item makes both, so they need no barrier.
-INLINE void next_block(local const uint *restrict old, local uint *restrict fresh) {
+INLINE void next_block(local const uint *old, local uint *fresh) {
     EACH(k, LAG) fresh[k] = old[k + REACH] ^ mixed(old[k], old[k + 1]);
     EACH(k, LAG) fresh[k + LAG] = fresh[k] ^ mixed(old[k + LAG], old[k + LAG + 1]);
     EACH(k, REACH - LAG - 1) fresh[k + 2 * LAG] = fresh[k + LAG] ^ mixed(old[k + 2 * LAG], old[k + 2 * LAG + 1]);
