@@ -8,8 +8,9 @@ s = gpuCache("clear")
 </synopsis>
 </refsection>
 <refsection><title>Description</title>
-<para>Each compiled kernel is kept on disk, so that a later Scilab starts faster. <literal>s</literal> has the fields <literal>folder</literal>, <literal>entries</literal> and
-<literal>bytes</literal>. <literal>"clear"</literal> empties the cache first. <literal>SCIGPU_CACHE_DIR</literal> names another folder.</para>
+<para>The toolbox keeps each compiled kernel on disk, so that later Scilab sessions need not compile it again. <literal>s</literal> has the
+fields <literal>folder</literal>, <literal>entries</literal> and <literal>bytes</literal>. With <literal>"clear"</literal>, <literal>gpuCache</literal> empties the cache before it returns <literal>s</literal>. Set the
+environment variable <literal>SCIGPU_CACHE_DIR</literal> to use another folder.</para>
 </refsection>
 <refsection><title>Example</title>
 <programlisting role="example">s = gpuCache();

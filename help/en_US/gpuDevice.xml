@@ -11,7 +11,7 @@ device = gpuDevice(name)
 <refsection><title>Description</title>
 <para><literal>index</literal> is from <link linkend="gpuDevices">gpuDevices</link>, and <literal>name</literal> is part of a device's or platform's name. New matrices, kernels and
 images go to the current device. Existing ones stay where they are, and one operation cannot mix devices.</para>
-<para>Until you choose, here or with <literal>SCIGPU_DEVICE</literal>, the best device that starts is used.</para>
+<para>Until you choose a device, with <literal>gpuDevice</literal> or <literal>SCIGPU_DEVICE</literal>, the toolbox uses the best one that starts.</para>
 <informaltable border="1">
 <tr>
 <td><emphasis>Field</emphasis></td>
@@ -35,15 +35,15 @@ images go to the current device. Existing ones stay where they are, and one oper
 </tr>
 <tr>
 <td><literal>fp64</literal></td>
-<td>True if it has double precision</td>
+<td>True if the device supports double precision</td>
 </tr>
 <tr>
 <td><literal>memory</literal>, <literal>max_buffer</literal>, <literal>local_memory</literal></td>
-<td>Bytes in all, for one matrix, and for one work-group</td>
+<td>In bytes: the device's memory, the largest matrix, and the local memory of one work-group</td>
 </tr>
 <tr>
 <td><literal>compute_units</literal>, <literal>max_group</literal></td>
-<td>Its processors, and the most work-items in a group</td>
+<td>The number of processors, and the most work-items (parallel runs of a kernel) in one work-group</td>
 </tr>
 <tr>
 <td><literal>max_image2d</literal>, <literal>max_image3d</literal></td>

@@ -7,8 +7,9 @@
 </synopsis>
 </refsection>
 <refsection><title>Description</title>
-<para>Checks the OpenCL loader, each driver and each device step by step, and prints what failed and what to do.
-<literal>report.ok</literal> is true if some device works. Troubleshooting (<literal>docs/troubleshooting.md</literal>) describes the other fields and the messages.</para>
+<para><literal>gpuDiagnose</literal> checks the OpenCL loader, each driver and each device step by step, and prints what failed and what to do.
+<literal>report.ok</literal> is true if some device works. Troubleshooting (<literal>docs/troubleshooting.md</literal>) describes the other fields and the
+messages.</para>
 </refsection>
 <refsection><title>Example</title>
 <programlisting role="example">assert_checktrue(gpuDiagnose().ok);

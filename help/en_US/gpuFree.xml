@@ -8,10 +8,12 @@
 </synopsis>
 </refsection>
 <refsection><title>Description</title>
-<para>It is never required, since memory goes back with the last variable. Unlike <literal>clear</literal>, it also releases every unmodified
-copy, such as <literal>H</literal> after <literal>H = G</literal>, or a member of a list. Using one of them later is an error that says it was freed.</para>
-<para>Results computed from <literal>G</literal> stay right. Freeing twice, or freeing a regular value, does nothing.</para>
-<para>It gives a 0 for each argument if asked, so <literal>G = gpuFree(G)</literal> works as in sciGPGPU. Otherwise it gives nothing, and leaves <literal>ans</literal> alone.</para>
+<para>You never have to call <literal>gpuFree</literal>, because memory is released when no variable holds the matrix any more. Unlike <literal>clear</literal>,
+<literal>gpuFree(G)</literal> also frees every unmodified copy of <literal>G</literal>, such as <literal>H</literal> after <literal>H = G</literal>, or a copy stored in a list. Using such
+a copy later raises an error that says it was freed.</para>
+<para>Results computed from <literal>G</literal> stay valid. Freeing a matrix twice, or freeing a regular value, does nothing.</para>
+<para>If you assign its results, <literal>gpuFree</literal> returns 0 for each argument, so <literal>G = gpuFree(G)</literal> works as in sciGPGPU. Otherwise it
+returns nothing and does not change <literal>ans</literal>.</para>
 </refsection>
 <refsection><title>Example</title>
 <programlisting role="example">G = gpuArray([1, 2, 3]);

@@ -8,8 +8,9 @@
 </synopsis>
 </refsection>
 <refsection><title>Description</title>
-<para>There is one result for each argument. Single precision widens exactly to double. A regular value passes through, and
-lists, typed lists, structs and cells are converted member by member. An image from <link linkend="gpuImage">gpuImage</link> gives its pixels.</para>
+<para><literal>gpuGet</literal> returns one result for each argument. It converts single precision to double without changing the values, and
+returns a regular value unchanged. In a list, typed list, struct or cell, it converts each member. For an image from
+<link linkend="gpuImage">gpuImage</link>, it returns the matrix of pixel values.</para>
 </refsection>
 <refsection><title>Example</title>
 <programlisting role="example">state.u = gpuArray([1, 2, 3]) * 2;

@@ -7,9 +7,9 @@
 </synopsis>
 </refsection>
 <refsection><title>Description</title>
-<para><literal>A</literal> is a real matrix of two or three dimensions, regular or on the GPU. <literal>I</literal> holds it in single precision, and is passed to
-a <literal>read_only image2d_t</literal> or <literal>image3d_t</literal> parameter. <literal>A(i,j,k)</literal> is the <literal>.x</literal> of the pixel at <literal>(i-1, j-1, k-1)</literal>.
-<literal>gpuGet(I)</literal> reads it back.</para>
+<para><literal>A</literal> is a real matrix of two or three dimensions, regular or on the GPU. <literal>I</literal> holds its values in single precision. Pass
+<literal>I</literal> to a kernel's <literal>read_only image2d_t</literal> or <literal>image3d_t</literal> parameter. In the kernel, <literal>A(i,j,k)</literal> is the <literal>.x</literal> component of the
+pixel at <literal>(i-1, j-1, k-1)</literal>. <literal>gpuGet(I)</literal> returns the values as a matrix.</para>
 </refsection>
 <refsection><title>Example</title>
 <programlisting role="example">source = ["kernel void pick(read_only image2d_t image, int2 at, global float *value) {"

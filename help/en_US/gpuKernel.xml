@@ -8,8 +8,9 @@ k = gpuKernel(source, name, options)
 </synopsis>
 </refsection>
 <refsection><title>Description</title>
-<para><literal>source</literal> is a string, a column of lines or a file name. <literal>name</literal> is a kernel in it. <literal>options</literal> go to the compiler, as in
-<literal>"-DN=8"</literal>. A build error shows the compiler's log. Kernels and images (<literal>docs/kernels.md</literal>) has the details.</para>
+<para><literal>source</literal> is a string, a column of lines or a file name. <literal>name</literal> is the name of a kernel function in that source.
+<literal>options</literal> are passed to the compiler, as in <literal>"-DN=8"</literal>. A build error shows the compiler's log.
+Kernels and images (<literal>docs/kernels.md</literal>) has the details.</para>
 </refsection>
 <refsection><title>Example</title>
 <programlisting role="example">source = "kernel void fill(global int *y) { y[get_global_id(0)] = VALUE; }";

@@ -7,11 +7,13 @@
 </synopsis>
 </refsection>
 <refsection><title>Description</title>
-<para><literal>range</literal> is a row of one to three global sizes. A second row gives the size of a work-group. Then comes one argument for
-each of the kernel's parameters. Matrices may be regular or on the GPU, and scalars are converted to the parameter's type.
+<para><literal>range</literal> is a row of one to three global sizes: the number of work-items (parallel runs of the kernel) along each
+dimension. An optional second row gives the size of a work-group. After <literal>range</literal> comes one argument for each of the
+kernel's parameters. Matrices may be regular or on the GPU, and scalars are converted to the parameter's type.
 Kernels and images (<literal>docs/kernels.md</literal>) lists the types.</para>
-<para>The results are the <literal>global</literal> pointers that are not <literal>const</literal>, in order, as GPU matrices. Your variables keep their values.</para>
-<para>Nothing checks a kernel's indices, or that it ends.</para>
+<para><literal>gpuLaunch</literal> returns a GPU matrix for each <literal>global</literal> pointer parameter that is not <literal>const</literal>, in the order of the
+parameters. The variables that you pass keep their values.</para>
+<para>Nothing checks that a kernel stays within its matrices, or that it ever ends.</para>
 </refsection>
 <refsection><title>Example</title>
 <programlisting role="example">source = ["kernel void scale(double a, global double *x) {"

@@ -10,8 +10,8 @@ steps = gpuProfile()
 </synopsis>
 </refsection>
 <refsection><title>Description</title>
-<para><literal>"start"</literal> clears the record and begins timing, and <literal>"stop"</literal> ends it. <literal>"report"</literal> prints a table, the longest step first.
-With no argument, the same rows come as structs.</para>
+<para><literal>"start"</literal> clears the record and begins timing, and <literal>"stop"</literal> ends the timing. <literal>"report"</literal> prints a table of the steps,
+with the longest first. With no argument, <literal>gpuProfile</literal> returns the rows of that table as structs.</para>
 <informaltable border="1">
 <tr>
 <td><emphasis>Field</emphasis></td>
@@ -27,18 +27,18 @@ With no argument, the same rows come as structs.</para>
 </tr>
 <tr>
 <td><literal>reason</literal></td>
-<td>The call that needed the result</td>
+<td>Why the step ran at that point, such as the function that needed its result</td>
 </tr>
 <tr>
 <td><literal>count</literal>, <literal>seconds</literal>, <literal>bytes</literal></td>
-<td>Totals over all such steps</td>
+<td>How often the step ran, and its total time and bytes</td>
 </tr>
 <tr>
 <td><literal>gbps</literal></td>
 <td>Gigabytes a second</td>
 </tr>
 </informaltable>
-<para>While it is on, each step waits for the device, so a program of many small steps runs slower.</para>
+<para>While profiling is on, Scilab waits for the device after each step, so a program of many small steps runs slower.</para>
 </refsection>
 <refsection><title>Example</title>
 <programlisting role="example">x = gpuArray(1:1000);

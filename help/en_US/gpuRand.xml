@@ -13,11 +13,13 @@ gpuRand("seed", s)
 <refsection><title>Description</title>
 <para>The size is given as for <link linkend="gpuZeros">gpuZeros</link>. The numbers are uniform between 0 and 1, or with <literal>"normal"</literal> have mean 0
 and variance 1. The two options may be combined.</para>
-<para>The generator is Philox, with a stream of its own that starts at seed 0. A seed <literal>s</literal> is a whole number from 0 to 2^53 - 1.
-It gives the same numbers on every device, the normal ones up to rounding.</para>
-<para><literal>rand(G)</literal> of a GPU matrix also draws on the device, but gives Scilab's own numbers, in the precision of <literal>G</literal>, and leaves
-Scilab's generator where <literal>rand(A)</literal> would. Its normal numbers cost two waits. After an odd count of normal numbers, Scilab
-holds one back, and its uniform numbers then take as long as they do on the host.</para>
+<para><literal>gpuRand</literal> uses the Philox generator, which is separate from Scilab's and starts with seed 0. A seed <literal>s</literal> is a whole
+number from 0 to 2^53 - 1. The same seed gives the same numbers on every device, except that normal numbers may differ
+by rounding.</para>
+<para>If <literal>G</literal> is a GPU matrix, <literal>rand(G)</literal> also runs on the device. It gives the same numbers as Scilab's <literal>rand</literal>, in the
+precision of <literal>G</literal>, and advances Scilab's generator just as it would for a regular matrix. For normal numbers, <literal>rand(G)</literal>
+waits for the device twice. Scilab makes normal numbers in pairs, so after an odd count it keeps one for later. While it
+keeps one, uniform numbers from <literal>rand(G)</literal> take as long as they do on the host.</para>
 </refsection>
 <refsection><title>Example</title>
 <programlisting role="example">gpuRand("seed", 7);

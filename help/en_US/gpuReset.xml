@@ -1,14 +1,14 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <!-- Written by `make generate` from docs/reference.md. -->
 <refentry xmlns="http://docbook.org/ns/docbook" version="5.0-subset Scilab" xml:lang="en" xml:id="gpuReset">
-<refnamediv><refname>gpuReset</refname><refpurpose>Drops everything on the devices and starts afresh.</refpurpose></refnamediv>
+<refnamediv><refname>gpuReset</refname><refpurpose>Releases everything on the devices and starts afresh.</refpurpose></refnamediv>
 <refsection><title>Syntax</title>
 <synopsis>gpuReset()
 </synopsis>
 </refsection>
 <refsection><title>Description</title>
-<para>Releases every matrix, kernel and image on all devices. Using one of them later is an error. The next use of the GPU
-starts a new context, which is the way on after a driver fault.</para>
+<para><literal>gpuReset</literal> releases every matrix, kernel and image on all devices. Using one of them later is an error. The next GPU
+operation starts the device again, so <literal>gpuReset</literal> is the way to recover from a driver fault.</para>
 </refsection>
 <refsection><title>Example</title>
 <programlisting role="example">G = gpuArray([1, 2, 3]);

@@ -7,10 +7,11 @@
 </synopsis>
 </refsection>
 <refsection><title>Description</title>
-<para>Calls <literal>f(X, ...)</literal> with each argument that is a double matrix of 4096 elements or more put on the GPU. The others, such
-as sizes, options, masks and containers, are passed as they are. The results come back as from <link linkend="gpuGet">gpuGet</link>.</para>
-<para>All that the call put on the device is released, also after an error, unless something still holds it, such as a
-global variable. Scopes nest.</para>
+<para><literal>gpuScope</literal> puts each argument that is a double matrix of 4096 elements or more on the GPU, and calls <literal>f(X, ...)</literal>. It
+passes the other arguments, such as sizes, options, masks and containers, unchanged. It copies the results back as
+<link linkend="gpuGet">gpuGet</link> does.</para>
+<para>Everything that the call put on the device is then released, even after an error, unless something such as a global
+variable still holds it. <literal>f</literal> may itself call <literal>gpuScope</literal>.</para>
 </refsection>
 <refsection><title>Example</title>
 <programlisting role="example">function [y, peak] = rectify(x, gain)

@@ -15,7 +15,7 @@
 </tr>
 <tr>
 <td><literal>matrices</literal></td>
-<td>GPU matrices alive now</td>
+<td>GPU matrices that exist now</td>
 </tr>
 <tr>
 <td><literal>used</literal></td>
@@ -35,7 +35,7 @@
 </tr>
 <tr>
 <td><literal>cache_hits</literal></td>
-<td>Kernels loaded from the disk so far</td>
+<td>Compiled kernels loaded from the disk cache so far</td>
 </tr>
 <tr>
 <td><literal>uploaded</literal>, <literal>downloaded</literal></td>
@@ -43,7 +43,7 @@
 </tr>
 <tr>
 <td><literal>host_calls</literal></td>
-<td>Calls so far that fetched GPU matrices and ran on the host</td>
+<td>Calls so far that copied GPU matrices back and ran on the host</td>
 </tr>
 </informaltable>
 </refsection>

@@ -8,9 +8,11 @@ gpuSync(G, ...)
 </synopsis>
 </refsection>
 <refsection><title>Description</title>
-<para>An operation on a GPU matrix returns at once, and is computed when its value is needed. <literal>gpuSync</literal> computes the given
-matrices, or with no argument every pending one that a variable holds, and waits until the device is idle.</para>
-<para>Call it before <literal>tic</literal> and before <literal>toc</literal>. Results are right without it, and inside a loop it keeps operations from fusing.</para>
+<para>An operation on a GPU matrix returns at once, and its result stays pending (not computed) until its values are needed.
+<literal>gpuSync</literal> computes the given matrices and waits until the device is idle. With no argument, it computes every pending
+matrix that a variable holds.</para>
+<para>Call <literal>gpuSync</literal> before <literal>tic</literal> and before <literal>toc</literal>. You never need it to get correct results. Inside a loop it can slow the
+program, because operations before and after it cannot be combined into one kernel.</para>
 </refsection>
 <refsection><title>Example</title>
 <programlisting role="example">x = gpuRand(1000, 100);

@@ -7,8 +7,9 @@
 </synopsis>
 </refsection>
 <refsection><title>Description</title>
-<para>The toolbox keeps released memory, the plans of Fourier transforms, factorisations and copies of regular variables to
-use them again. <literal>gpuTrim</literal> returns them, so that other programs can have the memory. Live matrices stay.</para>
+<para>The toolbox keeps released memory, the set-up data of Fourier transforms, factorisations and copies of regular variables
+on the device in order to reuse them. <literal>gpuTrim</literal> releases all of these, so that other programs can use the memory. Your
+GPU matrices are not affected.</para>
 </refsection>
 <refsection><title>Example</title>
 <programlisting role="example">G = gpuArray(rand(100, 100));

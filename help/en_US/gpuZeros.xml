@@ -9,8 +9,8 @@ G = gpuZeros(..., "single")
 </synopsis>
 </refsection>
 <refsection><title>Description</title>
-<para>The size is given by one number for each dimension, or by one matrix whose size is taken, as in <literal>zeros</literal>. So
-<literal>gpuZeros(3)</literal> is 1x1. Nothing is copied from the host. <literal>zeros(G)</literal> of a GPU matrix is a GPU matrix too.</para>
+<para>As with <literal>zeros</literal>, give one number for each dimension, or one matrix whose size is to be used. So <literal>gpuZeros(3)</literal> is 1x1.
+Nothing is copied from the host. If <literal>G</literal> is a GPU matrix, <literal>zeros(G)</literal> also gives a GPU matrix.</para>
 </refsection>
 <refsection><title>Example</title>
 <programlisting role="example">G = gpuZeros(2, 3);

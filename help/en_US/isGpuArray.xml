@@ -7,7 +7,8 @@
 </synopsis>
 </refsection>
 <refsection><title>Description</title>
-<para>True for a dense or sparse GPU matrix. False for anything else, including a list that holds one, a kernel and an image.</para>
+<para>The answer is true for a dense or sparse GPU matrix. It is false for anything else, including a kernel, an image and a
+list that holds a GPU matrix.</para>
 </refsection>
 <refsection><title>Example</title>
 <programlisting role="example">G = gpuArray([1, 2, 3]);

@@ -3,15 +3,17 @@
 <refentry xmlns="http://docbook.org/ns/docbook" version="5.0-subset Scilab" xml:lang="en" xml:id="scigpu">
 <refnamediv><refname>scigpu</refname><refpurpose>GPU matrices for Scilab.</refpurpose></refnamediv>
 <refsection><title>Description</title>
-<para>GPU matrices take Scilab's own operators and functions, so the toolbox adds only the names below.
-What runs where (<literal>docs/functions.md</literal>) lists Scilab's functions that run on the device.</para>
+<para>Scilab's own operators and functions work on GPU matrices, so the toolbox adds only the functions below.
+What runs where (<literal>docs/functions.md</literal>) lists Scilab's functions that run on the GPU.</para>
+<para>The device is the GPU, or the CPU when it stands in for one. The host is the CPU and main memory, where Scilab itself
+runs. A regular matrix is an ordinary Scilab matrix. A kernel is a small program that the device runs.</para>
 <informaltable border="1">
 <tr>
 <td><emphasis>Purpose</emphasis></td>
 <td><emphasis>Functions</emphasis></td>
 </tr>
 <tr>
-<td>To the device and back</td>
+<td>Copying to the device and back</td>
 <td><link linkend="gpuArray">gpuArray</link>, <link linkend="gpuGet">gpuGet</link>, <link linkend="gpuScope">gpuScope</link>, <link linkend="gpuAdd">gpuAdd</link>, <link linkend="isGpuArray">isGpuArray</link></td>
 </tr>
 <tr>
