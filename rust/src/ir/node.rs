@@ -51,6 +51,8 @@ pub struct Node<B: Backend>(Rc<NodeData<B>>);
 
 pub struct WeakNode<B: Backend>(Weak<NodeData<B>>);
 
+type User<B> = (WeakNode<B>, usize);
+
 struct NodeData<B: Backend> {
     shape: Shape,
     state: RefCell<State<B>>,
@@ -58,7 +60,7 @@ struct NodeData<B: Backend> {
     fingerprint: Fingerprint,
     /// Each use by a pending node has an entry, and entries of past uses linger. An entry has part of
     /// the user's fingerprint, so that a search need not visit the user.
-    users: RefCell<SmallVec<[(WeakNode<B>, usize); 2]>>,
+    users: RefCell<SmallVec<[User<B>; 2]>>,
     backend: B,
 }
 
