@@ -3,7 +3,7 @@
 
 use parking_lot::Mutex;
 use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU8, Ordering::Relaxed};
 
 /// `etc/habits.sce` describes each.
 #[derive(Clone, Copy)]
@@ -71,4 +71,16 @@ impl Settings {
             grand_is_twister: bits & 4 != 0,
         }
     }
+}
+
+static PREFERS_SINGLE: AtomicBool = AtomicBool::new(false);
+
+/// Tells whether the user has asked for single precision. A device without doubles may then be chosen, and
+/// holds in single precision a result that would be double.
+pub fn prefers_single() -> bool {
+    PREFERS_SINGLE.load(Relaxed)
+}
+
+pub fn prefer_single(is_preferred: bool) {
+    PREFERS_SINGLE.store(is_preferred, Relaxed);
 }

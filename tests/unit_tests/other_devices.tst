@@ -5,6 +5,7 @@ exec(%gpu_root() + "tests/support.sci", -1);
 for pose = ["weak", "weak,no-doubles"]
     on_posed_device(pose, "exec(%gpu_root() + ""tests/faults/weak_device.sce"", -1)");
 end
+on_posed_device("weak,no-doubles", "exec(%gpu_root() + ""tests/faults/no_doubles.sce"", -1)");
 on_posed_device("discrete", "exec(%gpu_root() + ""tests/unit_tests/kernels.tst"", -1)");
 on_posed_device("no-images", ["check_error(""gpuImage(ones(2, 2))"", ""has no 2-D images"");"
                               "check_error(""gpuImage(ones(2, 2, 2))"", ""has no 3-D images"");"]);

@@ -1,5 +1,6 @@
 //! Rearrangements that move no data: each is a view, and fuses with what reads it.
 
+use crate::dialect::prefers_single;
 use crate::elem::{Elem, Scalar};
 use crate::error::Result;
 use crate::ops::Op;
@@ -135,7 +136,9 @@ pub fn identity(value: &Array, shape: &Shape) -> Result<Array> {
     })
 }
 
-/// The precision for numbers made from this array: single if it is, otherwise double.
+/// The precision for numbers made from this array: single if it is, or if the user has asked for that
+/// on a device without doubles, and otherwise double.
 pub fn precision_of(array: &Array) -> Elem {
-    if array.elem().is_single() || !array.device().info.fp64 { Elem::F32 } else { Elem::F64 }
+    let is_asked = !array.device().info.fp64 && prefers_single();
+    if array.elem().is_single() || is_asked { Elem::F32 } else { Elem::F64 }
 }

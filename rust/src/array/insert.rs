@@ -3,7 +3,7 @@
 //! A mask becomes a select. A large region, or one in a matrix that must be copied anyway, becomes
 //! a pending piece, which fuses. A small one is written in place. Every check comes first.
 
-use super::arrange::{broadcast, resize};
+use super::arrange::{broadcast, precision_of, resize};
 use super::subscript::{IndexArg, Positions, Subscript, counts, layout, resolve_all};
 use crate::codegen::fixed::Fixed;
 use crate::elem::{Elem, Scalar};
@@ -30,7 +30,8 @@ pub fn insert(
         if indices.len() > 2 && value.resolved_elem()?.is_complex() {
             return Err(Error::fallback(Reason::Complex));
         }
-        return insert(&target.cast(elem.real()), indices, value, false);
+        let real = if elem.is_double() { precision_of(target) } else { elem.real() };
+        return insert(&target.cast(real), indices, value, false);
     }
     if let [index] = indices
         && let Some(selected) = insert_by_mask(target, index, value)?

@@ -2,6 +2,7 @@
 //! differ on overflow, on fractions, and on NaN and Inf.
 
 use super::elementwise::{binary, multiply};
+use super::emulated;
 use crate::dialect::Habit;
 use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result, require};
@@ -44,12 +45,33 @@ pub fn divide(a: &Array, b: &Array) -> Result<Array> {
         return Ok(quotient);
     }
     let has_float = a.elem().is_float() || b.elem().is_float();
-    let limit = binary(&INFINITE, &if has_float { a.clone() } else { a.cast(Elem::F32) }, b)?;
+    let [a, b] = [a, b].map(sign_of_constant);
+    let limit = binary(&INFINITE, &if has_float { a } else { a.cast(Elem::F32) }, &b)?;
     Array::map(&SELECT, &[&is_nonzero, &quotient, &limit.cast(elem)])
 }
 
-/// On integers, Scilab's matrix operators make integers of a real operand too, compute as doubles
-/// and convert back.
+/// Replaces a constant double with its sign in single precision, which every device has.
+fn sign_of_constant(operand: &Array) -> Array {
+    let Some(value) = operand.as_constant().filter(|_| operand.elem() == Elem::F64) else {
+        return operand.clone();
+    };
+    let x = value.parts().0;
+    let sign = Scalar::real(if x == 0.0 { x } else { x.signum() });
+    Array::constant(operand.device(), operand.shape().clone(), sign, Elem::F32)
+}
+
+/// On integers, Scilab's matrix operators but `/` make integers of a real operand too.
+pub fn truncated(a: &Array, b: &Array) -> Result<[Array; 2]> {
+    let elem = a.elem().promote(b.elem());
+    let converted = |operand: &Array| {
+        let is_converted =
+            elem.is_int() && matches!(operand.resolved_elem()?, Elem::F32 | Elem::F64);
+        Ok::<_, Error>(if is_converted { operand.cast(elem) } else { operand.clone() })
+    };
+    Ok([converted(a)?, converted(b)?])
+}
+
+/// Those operators then compute as doubles, and convert back.
 pub fn through_doubles(
     a: &Array,
     b: &Array,
@@ -59,11 +81,19 @@ pub fn through_doubles(
     if !elem.is_int() {
         return operation(a, b);
     }
-    let widened = |operand: &Array| {
-        let is_float = matches!(operand.resolved_elem()?, Elem::F32 | Elem::F64);
-        beside_integers(&if is_float { operand.cast(elem) } else { operand.clone() })
-    };
-    Ok(operation(&widened(a)?, &widened(b)?)?.cast(elem))
+    let [a, b] = truncated(a, b)?;
+    Ok(operation(&beside_integers(&a)?, &beside_integers(&b)?)?.cast(elem))
+}
+
+/// `a / b` for a scalar `b`.
+pub fn over_scalar(a: &Array, b: &Array) -> Result<Array> {
+    let elem = a.elem().promote(b.elem());
+    if !elem.is_int() {
+        return binary(&DIVIDE, a, b);
+    } else if let Some(quotient) = emulated::quotient(a, b)? {
+        return Ok(quotient);
+    }
+    Ok(binary(&DIVIDE, &beside_integers(a)?, &beside_integers(b)?)?.cast(elem))
 }
 
 /// An operand of a matrix operator whose result is an integer, as doubles.
@@ -88,10 +118,14 @@ pub fn product_of_any(
     product: fn(&Array, &Array) -> Result<Array>,
 ) -> Result<Array> {
     let elem = a.elem().promote(b.elem());
-    if !elem.is_int() || !Habit::WrapsIntegerProducts.holds() {
-        return through_doubles(a, b, product);
+    if !elem.is_int() {
+        return product(a, b);
     }
     require_numbers(a).and(require_numbers(b))?;
+    if !Habit::WrapsIntegerProducts.holds() {
+        let [a, b] = truncated(a, b)?;
+        return emulated::product(&a, &b)?.map_or_else(|| through_doubles(&a, &b, product), Ok);
+    }
     let (a, b) = (a.cast(elem), b.cast(elem));
     if a.len() == 1 || b.len() == 1 { multiply(&a, &b) } else { wrapping_product(&a, &b, product) }
 }

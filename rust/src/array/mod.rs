@@ -8,6 +8,7 @@ pub mod concat;
 pub mod copies;
 pub mod delete;
 pub mod elementwise;
+mod emulated;
 pub mod extract;
 pub mod host;
 pub mod insert;

@@ -15,7 +15,7 @@ use crate::ops::operators::ADD;
 use crate::ops::reductions::ANY;
 use crate::order::bins::Binning;
 use crate::order::sort::{Direction, sort, take};
-use crate::run::{Array, Layout};
+use crate::run::{Array, Layout, evaluate_all};
 use crate::shape::Shape;
 
 /// Scilab's own macro for each of these takes real GPU matrices as it stands.
@@ -191,7 +191,7 @@ fn members(call: &mut Call) -> Result<Outputs> {
     let counts = concatenate(&[tally.outside.clone(), tally.counts], 0)?;
     let found = take(&counts, &Array::map(&ADD, &[&bins, &bins.scalar_like(Scalar::ONE)])?)?
         .cast(Elem::F64);
-    found.buffer()?;
+    evaluate_all(std::slice::from_ref(&found))?;
     // Only NaN is not found in its own set, and Scilab refuses that.
     require(tally.outside.scalar()?.parts().0 == 0.0, Reason::Value)?;
     gpu(found)

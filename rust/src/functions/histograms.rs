@@ -5,9 +5,10 @@ use super::order::with_previous;
 use super::reductions::filled_operand;
 use super::{Call, Function, Output, Outputs, Value};
 use crate::array::elementwise::{binary, with_number};
+use crate::array::host;
 use crate::array::reduce::{Along, count_true, holds, reduce, widened};
 use crate::elem::Elem;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, require};
 use crate::fallback::Reason;
 use crate::ops::functions::ISNAN;
 use crate::ops::operators::{DIVIDE, EQUAL, GREATER, SUBTRACT};
@@ -15,7 +16,9 @@ use crate::ops::reductions::{ALL, GREATEST, LEAST, SUM};
 use crate::ops::{Op, Yields};
 use crate::order::bins::Binning;
 use crate::run::{Array, evaluate_all};
+use crate::runtime::Device;
 use crate::shape::Shape;
+use std::rc::Rc;
 
 pub fn rows() -> Vec<Function> {
     vec![
@@ -35,10 +38,10 @@ fn rises(numbers: &[f64]) -> bool {
     numbers.is_sorted_by(|a, b| a < b)
 }
 
-/// The second argument, if it is a vector of at least `least` numbers that rise strictly. Regular
-/// marks are not rounded to single, which would move elements between bins.
-fn marks(call: &mut Call, least: usize) -> Result<Array> {
-    let single = !call.device()?.info.fp64;
+/// The second argument, if it is a vector of enough numbers that rise strictly. Regular
+/// marks are not rounded to the nearest single, which would move elements between bins.
+fn marks(call: &mut Call, discrete: bool) -> Result<Array> {
+    let (single, least) = (!call.device()?.info.fp64, if discrete { 1 } else { 2 });
     let marks = widened(&real_floats(call.array_in(1, single)?)?);
     let fits = marks.len() >= least && marks.shape().rank() == 2 && marks.shape().is_vector();
     let valid = match call.args[1] {
@@ -46,7 +49,35 @@ fn marks(call: &mut Call, least: usize) -> Result<Array> {
         Value::Gpu { .. } => holds(&ALL, &with_previous(&GREATER, &marks, Along::All)?)?,
         _ => rises(&call.numbers(1)?),
     };
-    if valid { Ok(marks) } else { Err(Error::fallback(Reason::Value)) }
+    require(valid, Reason::Value)?;
+    if !single || matches!(call.args[1], Value::Gpu { .. }) {
+        return Ok(marks);
+    }
+    let numbers = call.numbers(1)?;
+    require(!discrete || numbers.iter().all(|&x| f64::from(x as f32) == x), Reason::NoDoubles)?;
+    uploaded(marks.device(), marks.shape().clone(), &numbers)
+}
+
+/// Sends the edges of bins, as singles if the device has no doubles.
+fn uploaded(device: &Rc<Device>, shape: Shape, edges: &[f64]) -> Result<Array> {
+    if device.info.fp64 {
+        return Ok(Array::from_buffer(device, shape, Elem::F64, device.upload(edges)?));
+    }
+    let singles: Vec<_> = (0..edges.len()).map(|k| single_edge(edges, k)).collect();
+    // They are out of order if the first bin holds no single at all.
+    require(singles.is_sorted(), Reason::NoDoubles)?;
+    Ok(Array::from_buffer(device, shape, Elem::F32, device.upload(&singles)?))
+}
+
+/// Returns the single that parts all singles as edge `k` does. Each edge belongs to the bin below it, and so is
+/// rounded down, but the first belongs to the bin above it.
+fn single_edge(edges: &[f64], k: usize) -> f32 {
+    let nearest = edges[k] as f32;
+    match k {
+        0 if f64::from(nearest) < edges[k] => nearest.next_up(),
+        1.. if f64::from(nearest) > edges[k] => nearest.next_down(),
+        _ => nearest,
+    }
 }
 
 fn dsearch(call: &mut Call) -> Result<Outputs> {
@@ -55,7 +86,7 @@ fn dsearch(call: &mut Call) -> Result<Outputs> {
         (_, Some("d")) => true,
         _ => return Err(Error::fallback(Reason::Form)),
     };
-    let marks = marks(call, if discrete { 1 } else { 2 })?;
+    let marks = marks(call, discrete)?;
     let array = real_floats(call.array_in(0, marks.elem().is_single())?)?;
     if array.len() == 0 {
         return Err(Error::fallback(Reason::Empty));
@@ -82,15 +113,13 @@ fn histc(call: &mut Call) -> Result<Outputs> {
         };
     let array = real_floats(filled_operand(call)?)?;
     let edges = edges(call, &array)?;
-    let (first, last) = (edges[0], edges[edges.len() - 1]);
+    let has_doubles = array.device().info.fp64;
+    let [first, last] = [0, edges.len() - 1]
+        .map(|k| if has_doubles { edges[k] } else { single_edge(&edges, k).into() });
     let marks = match call.shape(1).map(Shape::len) {
-        Some(2..) => marks(call, 2)?,
-        _ => {
-            let device = array.device();
-            Array::from_buffer(device, Shape::row(edges.len())?, Elem::F64, device.upload(&edges)?)
-        }
+        Some(2..) => marks(call, false)?,
+        _ => uploaded(array.device(), Shape::row(edges.len())?, &edges)?,
     };
-    array.device().check_supports(marks.elem())?;
     let found = Binning {
         marks: &marks,
         discrete: false,
@@ -98,17 +127,28 @@ fn histc(call: &mut Call) -> Result<Outputs> {
         wants_counts: true,
     }
     .apply(&array)?;
+    let total = reduce(&SUM, &found.counts, Along::All)?.cast(Elem::F64);
+    let divisor = || Ok::<_, Error>(if normalised { total.scalar()?.parts().0 } else { 1.0 });
     let mut heights = found.counts.cast(Elem::F64);
-    let total = reduce(&SUM, &heights, Along::All)?;
-    if normalised {
-        heights = binary(&DIVIDE, &heights, &total)?;
-    }
-    if density {
-        heights = binary(&DIVIDE, &heights, &with_previous(&SUBTRACT, &marks, Along::All)?)?;
-    }
-    let mut results = Outputs::from_iter([Output::Gpu(heights)]);
+    let heights = if has_doubles || !(normalised || density) {
+        if normalised {
+            heights = binary(&DIVIDE, &heights, &total)?;
+        }
+        if density {
+            heights = binary(&DIVIDE, &heights, &with_previous(&SUBTRACT, &marks, Along::All)?)?;
+        }
+        Output::Gpu(heights)
+    } else {
+        // The bins are few, so the host divides their counts, and the result stays exact.
+        let divisor = divisor()?;
+        let widths = edges.windows(2).map(|pair| if density { pair[1] - pair[0] } else { 1.0 });
+        let counts = host::numbers(&heights)?.into_iter().zip(widths);
+        let numbers = counts.map(|(count, width)| count / divisor / width).collect();
+        Output::Numbers(heights.shape().clone(), numbers)
+    };
+    let mut results = Outputs::from_iter([heights]);
     if call.outputs > 1 {
-        let divisor = if normalised { total.scalar()?.parts().0 } else { 1.0 };
+        let divisor = divisor()?;
         let jokers = jokers(&widened(&array), first, last)?
             .iter()
             .map(|&count| count as f64 / divisor)

@@ -24,6 +24,7 @@ mod manual;
 mod memory;
 mod operators;
 mod order;
+mod precision;
 mod products;
 mod profiling;
 mod queries;
@@ -144,6 +145,7 @@ fn topics() -> Vec<(&'static str, Vec<Function>)> {
     vec![
         ("Toolbox", memory::rows()),
         ("Toolbox", profiling::rows()),
+        ("Toolbox", precision::rows()),
         ("Devices", devices::rows()),
         ("Kernels", kernels::rows()),
         ("Images", images::rows()),
@@ -155,8 +157,7 @@ fn topics() -> Vec<(&'static str, Vec<Function>)> {
         ("Shape", shapes::rows()),
         ("Grids", grids::rows()),
         ("Random numbers", random::rows()),
-        ("Random numbers", rand::rows()),
-        ("Random numbers", grand::rows()),
+        ("Random numbers", [rand::rows(), grand::rows()].concat()),
         ("Reductions", reductions::rows()),
         ("Norms and statistics", statistics::rows()),
         ("Scans and order", order::rows()),

@@ -38,7 +38,10 @@ pub fn rows() -> Vec<Function> {
 
 fn cumulate(call: &mut Call, running: Running) -> Result<Outputs> {
     let (array, along, logical) = accumulation(call)?;
-    if array.elem() != Elem::Bool {
+    let terms = array.integer_terms(along.extents(array.shape())[1]);
+    if let Some(terms) = terms.filter(|_| running == Running::Sum) {
+        return gpu(scan(running, &terms, along)?.cast(Elem::F64));
+    } else if array.elem() != Elem::Bool {
         return gpu(in_own_type(call, scan(running, &array, along)?)?);
     }
     let result = match running {

@@ -146,7 +146,8 @@ fn extreme(call: &mut Call, reduction: &'static Reduction) -> Result<Outputs> {
     if array.len() == 0 {
         return Ok((0..call.outputs).map(|_| Output::empty()).collect());
     }
-    let value = reduce(reduction, &array, along)?;
+    let array = array.integer_backing().unwrap_or(array);
+    let value = reduce(reduction, &array, along)?.cast(elem);
     if call.outputs == 1 {
         return Output::collapsed(value).only();
     }

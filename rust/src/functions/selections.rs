@@ -4,7 +4,7 @@
 //! statement that only the core will read the selection, it stays the whole matrix and its mask.
 
 use super::call::gpu;
-use super::{Call, Form, Function, Output, Outputs, Resource, Value, singularities};
+use super::{Call, Form, Function, Output, Outputs, Resource, Value, precision};
 use crate::array::elementwise::empty_like;
 use crate::array::extract::linear_shape;
 use crate::array::insert::assign_under;
@@ -51,8 +51,8 @@ impl Resource for Selection {
 /// The selection uncounted, unless the index is no such mask or its count is known.
 pub fn select(source: &Array, index: &IndexArg) -> Result<Option<Output>> {
     let suits = |mask: &&Array| mask.len() == source.len() && !mask.is_counted();
-    let Some(mask) =
-        index.gpu_mask().filter(suits).filter(|_| source.len() > 1 && source.elem().is_float())
+    let holds_floats = source.elem().is_float() && source.integer_backing().is_none();
+    let Some(mask) = index.gpu_mask().filter(suits).filter(|_| source.len() > 1 && holds_floats)
     else {
         return Ok(None);
     };
@@ -103,7 +103,7 @@ impl Selection {
 pub fn run(call: &mut Call) -> Result<Outputs> {
     let (function, args) = (call.function, call.args);
     let Some(selection) = args.iter().find_map(Selection::of) else {
-        return singularities::run(call);
+        return precision::run(call);
     };
     let mut run_on = |replace: &dyn Fn(&Selection) -> Result<Array>| {
         let replaced = |value| match Selection::of(value) {
@@ -111,7 +111,7 @@ pub fn run(call: &mut Call) -> Result<Outputs> {
             None => Ok(value.clone()),
         };
         let args: SmallVec<[_; 3]> = args.iter().map(replaced).collect::<Result<_>>()?;
-        singularities::run(&mut Call {
+        precision::run(&mut Call {
             function,
             args: &args,
             outputs: call.outputs,

@@ -5,13 +5,11 @@ use super::operators::apply;
 use super::{Call, Function, Output, Outputs};
 use crate::array::arrange::transpose;
 use crate::array::concat::concatenate;
-use crate::array::elementwise::binary;
-use crate::array::integers::{beside_integers, through_doubles};
+use crate::array::integers::{over_scalar, truncated};
 use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result, require};
 use crate::fallback::Reason;
 use crate::linalg::solvers;
-use crate::ops::operators::DIVIDE;
 use crate::run::Array;
 use crate::shape::Shape;
 use smallvec::smallvec;
@@ -59,19 +57,9 @@ fn is_scalar(call: &Call, k: usize) -> bool {
 
 fn left_division(call: &mut Call) -> Result<Outputs> {
     if is_scalar(call, 0) {
-        return apply(call, |a, b| through_doubles(a, b, |a, b| binary(&DIVIDE, b, a)));
+        return apply(call, |a, b| truncated(a, b).and_then(|[a, b]| over_scalar(&b, &a)));
     }
     Output::collapsed(solvers::divide(&matrix(call, 0)?, &matrix(call, 1)?)?).only()
-}
-
-/// Alone among the matrix operators, `/` keeps the fraction of a real operand beside an integer.
-fn over_scalar(a: &Array, b: &Array) -> Result<Array> {
-    match a.elem().promote(b.elem()) {
-        elem if elem.is_int() => {
-            Ok(binary(&DIVIDE, &beside_integers(a)?, &beside_integers(b)?)?.cast(elem))
-        }
-        _ => binary(&DIVIDE, a, b),
-    }
 }
 
 fn right_division(call: &mut Call) -> Result<Outputs> {

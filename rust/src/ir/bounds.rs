@@ -23,6 +23,10 @@ impl Bounds {
         !self.may_be_nan && self.least >= 1.0 && self.greatest.trunc() <= extent as f64
     }
 
+    pub fn lie_between(self, least: f64, greatest: f64) -> bool {
+        !self.may_be_nan && self.least >= least && self.greatest <= greatest
+    }
+
     pub fn around(values: &[f64]) -> Self {
         let [least, greatest] =
             [f64::min, f64::max].map(|pick| values.iter().copied().fold(values[0], pick));

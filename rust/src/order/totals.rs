@@ -38,6 +38,9 @@ pub fn mean(array: &Array, along: Along) -> Result<Array> {
 
 /// The sum of `widened(array)`. If it is computed at once, its kernel may begin on `others` too.
 pub fn wide_sum(array: &Array, along: Along, others: &[Array]) -> Result<Array> {
+    if let Some(terms) = array.integer_terms(along.extents(array.shape())[1]) {
+        return Ok(reduce(&SUM, &terms, along)?.cast(Elem::F64));
+    }
     let wide = widened(array);
     // Terms of one sign overflow in any order or in none, and widened singles in none.
     if !order_matters(array, along) || !array.may_be_negative() || wide.elem() != array.elem() {

@@ -51,19 +51,17 @@ impl Array {
             }
         }
         let elems: Few<_> = operands.iter().map(|operand| operand.elem()).collect();
-        op.form(&elems, false).ok_or(Error::fallback(Reason::Type))?;
-        Ok(masks::map(op, operands))
+        let form = op.form(&elems, false).ok_or(Error::fallback(Reason::Type))?;
+        match operands[0].device.info.fp64 {
+            true => Ok(masks::map(op, operands)),
+            false => Self::map_without_doubles(op, operands, &form),
+        }
     }
 
     /// Converts the elements. A float type sets only the precision, so complex stays complex.
     pub fn cast(&self, elem: Elem) -> Self {
-        simplify::cast(self, elem)
-    }
-
-    /// On a device without doubles, counts and positions are never stored as doubles. This returns the
-    /// integers that back them there.
-    pub fn integer_backing(&self) -> Option<Self> {
-        (!self.device.info.fp64).then(|| self.uncast()).filter(|integers| !integers.is(self))
+        let direct = (!self.device.info.fp64).then(|| self.cast_without_doubles(elem));
+        direct.flatten().unwrap_or_else(|| simplify::cast(self, elem))
     }
 
     /// Drops the imaginary part if it proves to be all zero, as Scilab's extraction does.

@@ -167,6 +167,9 @@ impl Array {
 
     /// Makes a node of a selection. The shape has `mask.count()` elements.
     pub fn from_masked(masked: Masked<Self>, shape: Shape) -> Self {
+        if let Some(integers) = masked.full.integer_backing() {
+            return Self::from_masked(masked.with_full(integers), shape).cast(Elem::F64);
+        }
         let masked = Masked { mask: masked.mask.recall(), ..masked };
         masked.full.clone().beside(shape, Expr::Masked(masked))
     }

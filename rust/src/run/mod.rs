@@ -17,6 +17,7 @@ mod scalar;
 mod speculation;
 mod strided;
 mod transform;
+mod without_doubles;
 
 pub use crate::ir::{Formula, IndexFacts, Span, Spans};
 pub use array::{Array, Held, WeakArray};
@@ -26,6 +27,7 @@ pub use memory::{Retention, Spare, relieve};
 pub use predict::{Sites, forget_reductions};
 pub use strided::Strided;
 pub use transform::Wanted;
+pub use without_doubles::{WRAPPING_LIMIT, threshold};
 
 pub type Axis = crate::ir::Axis<Array>;
 pub type Layout = crate::ir::Layout<Array>;

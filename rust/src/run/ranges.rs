@@ -59,7 +59,7 @@ impl Array {
         }
         pending
             .iter()
-            .filter(|node| node.is_pending())
+            .filter(|node| node.is_pending() && node.elem() == Elem::F64)
             .for_each(|node| node.facts().bounds.set(None));
         Ok(true)
     }

@@ -2,6 +2,7 @@
 
 use super::Device;
 use super::cl::{Raw, failure};
+use crate::dialect::prefers_single;
 use crate::error::{Error, Result};
 use crate::notice;
 use opencl3::device::{
@@ -95,9 +96,9 @@ impl DeviceInfo {
         })
     }
 
-    /// Greater is better: doubles first, since they are the default, then a GPU, a discrete one.
-    fn class(&self) -> (bool, bool, bool) {
-        (self.fp64, !self.is_cpu, !self.unified_memory)
+    /// Greater is better: doubles first, unless singles will do, then a GPU, a discrete one, doubles.
+    fn class(&self, singles_do: bool) -> [bool; 4] {
+        [self.fp64 || singles_do, !self.is_cpu, !self.unified_memory, self.fp64]
     }
 
     fn is_pocl_6_0(&self) -> bool {
@@ -144,6 +145,9 @@ pub struct Inventory {
 
 impl Inventory {
     pub fn take() -> Result<Self> {
+        // While PoCL starts on one thread, it lists no device to another. Tests run on several.
+        static STARTING: parking_lot::Mutex<()> = parking_lot::Mutex::new(());
+        let _alone = STARTING.lock();
         super::ulimit::prepare_for_drivers()?;
         let platforms = get_platforms().map_err(|error| {
             let cause = if error.0 == DLOPEN_RUNTIME_LOAD_FAILED { NO_LOADER } else { NO_DRIVER };
@@ -194,7 +198,7 @@ impl Inventory {
             Some(number) => info.number == number,
             None => format!("{} {}", info.name, info.platform).to_lowercase().contains(&part),
         });
-        by_preference(meant, local_rank()).first().copied().ok_or_else(|| {
+        by_preference(meant, local_rank(), prefers_single()).first().copied().ok_or_else(|| {
             self.warn_of_broken();
             let listed =
                 self.devices.iter().map(|info| format!("\n  {}: {}", info.number, info.name));
@@ -211,18 +215,20 @@ impl Inventory {
     }
 
     /// Starts the device that `SCIGPU_DEVICE` names and no other; without one, the best that starts.
+    /// If the user has asked for single precision, that may be a GPU without doubles.
     pub fn open_default(&self) -> Result<Rc<Device>> {
         if let Some(info) = self.named()? {
             return info.open();
         }
         self.warn_of_broken();
-        for info in by_preference(self.devices.iter(), local_rank()) {
+        for info in by_preference(self.devices.iter(), local_rank(), prefers_single()) {
             match Device::open(info.clone()) {
                 Err(error @ Error::OpenCl { .. }) => warn_skipped(&info.name, &info.driver, &error),
                 Ok(device) if info.is_cpu => {
-                    let name = &info.name;
+                    let (name, kind) =
+                        (&info.name, if prefers_single() { "" } else { " with doubles" });
                     notice::warn_once(format!(
-                        "scigpu: no GPU with doubles found; using the CPU ({name})."
+                        "scigpu: no GPU{kind} found; using the CPU ({name})."
                     ));
                     return Ok(device);
                 }
@@ -250,14 +256,15 @@ fn local_rank() -> usize {
 fn by_preference<'a>(
     devices: impl Iterator<Item = &'a DeviceInfo>,
     local_rank: usize,
+    singles_do: bool,
 ) -> Vec<&'a DeviceInfo> {
     let mut devices: Vec<_> = devices.collect();
     // Whole gigabytes, as like cards report slightly different sizes.
-    devices.sort_by_key(|info| Reverse((info.class(), info.memory_bytes >> 30)));
+    devices.sort_by_key(|info| Reverse((info.class(singles_do), info.memory_bytes >> 30)));
     let Some(&best) = devices.first() else { return devices };
-    let (mut peers, others): (Vec<_>, Vec<_>) = devices
-        .into_iter()
-        .partition(|info| info.class() == best.class() && info.platform == best.platform);
+    let (mut peers, others): (Vec<_>, Vec<_>) = devices.into_iter().partition(|info| {
+        info.class(singles_do) == best.class(singles_do) && info.platform == best.platform
+    });
     let turn = local_rank % peers.len();
     peers.rotate_left(turn);
     [peers, others].concat()
@@ -291,10 +298,12 @@ mod tests {
             device(5, "Mesa", false, false, true),
         ];
         let order = |rank| -> Vec<_> {
-            by_preference(devices.iter(), rank).iter().map(|info| info.number).collect()
+            by_preference(devices.iter(), rank, false).iter().map(|info| info.number).collect()
         };
         assert_eq!(order(0), [3, 4, 5, 1, 2]);
         assert_eq!(order(1), [4, 3, 5, 1, 2]);
         assert_eq!(order(2), order(0));
+        let best = |singles_do| by_preference(devices[..2].iter(), 0, singles_do)[0].number;
+        assert_eq!([false, true].map(best), [1, 2]);
     }
 }

@@ -23,18 +23,26 @@ const SHORT_LEN: usize = 4096;
 /// The host takes so many samples while a work-item takes one.
 const HOST_LEAD: usize = 4;
 const ITEMS_PER_UNIT: usize = 128;
+/// A pair of singles has 48 bits. A filter that amplifies their rounding more than this would spoil a single.
+const MAX_PAIR_GAIN: f64 = 1e9;
+/// A pair of singles keeps all its bits for a coefficient of such a size.
+const PAIR_RANGE: std::ops::Range<f64> = 1e-30..1e30;
 
-/// The samples after which an impulse is forgotten, or `most`.
-fn memory(denominator: &[f64], most: usize) -> usize {
+/// The samples after which an impulse is forgotten, or `most`. Also returns a bound on how much the filter
+/// amplifies its rounding errors over those samples.
+fn memory(denominator: &[f64], most: usize) -> (usize, f64) {
+    let mut response = 1.0;
     let mut recent = vec![0.0; denominator.len() - 1];
     recent[0] = 1.0;
     let forgets = |_: &usize| {
         let next = -recent.iter().zip(&denominator[1..]).map(|(y, a)| y * a).sum::<f64>();
         recent.rotate_right(1);
         recent[0] = next;
+        response += next.abs();
         recent.iter().all(|y| y.abs() < FORGOTTEN)
     };
-    (denominator.len()..most).find(forgets).unwrap_or(most)
+    let memory = (denominator.len()..most).find(forgets).unwrap_or(most);
+    (memory, response * denominator.iter().map(|a| a.abs()).sum::<f64>())
 }
 
 /// Gives a column of the output followed by the last state. The three lists are equally long: the
@@ -43,9 +51,12 @@ fn memory(denominator: &[f64], most: usize) -> usize {
 pub fn feed_back(lists: [Vec<f64>; 3], signal: &Array) -> Result<Array> {
     let (len, order) = (signal.len(), lists[1].len() - 1);
     let most = SHORT_LEN.max(len / HOST_LEAD);
-    require(order <= MAX_ORDER && signal.device().info.fp64, Reason::Limit)?;
-    let memory = memory(&lists[1], most.min(len));
+    require(order <= MAX_ORDER, Reason::Limit)?;
+    let (memory, gain) = memory(&lists[1], most.min(len));
     require(memory < most, Reason::Limit)?;
+    let fits_pair = |x: &f64| *x == 0.0 || PAIR_RANGE.contains(&x.abs());
+    let pairs_do = gain <= MAX_PAIR_GAIN && lists[..2].iter().flatten().all(fits_pair);
+    require(signal.device().info.fp64 || pairs_do, Reason::NoDoubles)?;
     let output = in_chunks(&lists, signal, memory)?;
     let sizes = unary(&ABS, &output)?;
     // The first samples forget nothing.
@@ -71,12 +82,21 @@ fn in_chunks(lists: &[Vec<f64>; 3], signal: &Array, memory: usize) -> Result<Arr
     let (group, items) = if device.info.is_cpu { (1, 1) } else { (32, ITEMS_PER_UNIT) };
     // Odd, so that neighbouring work-items use different parts of the cache.
     let chunk_len = len.div_ceil(items * device.info.compute_units).max(memory / 16) | 1;
-    let (input, table) = (signal.buffer()?, device.upload(&lists.concat())?);
+    let (input, numbers, is_pair) = (signal.buffer()?, lists.concat(), !device.info.fp64);
+    let pair = |&x: &f64| [x as f32, (x - f64::from(x as f32)) as f32];
+    let (table, wide) = match is_pair {
+        true => (device.upload(&numbers.iter().map(pair).collect::<Vec<_>>())?, "float2"),
+        false => (device.upload(&numbers)?, "double"),
+    };
     let (elem, shape) = (signal.elem(), Shape::column(len + order)?);
     let output = device.alloc(shape.len() * elem.bytes())?;
     let sizes = [len, chunk_len, memory].map(|size| size as u32);
     device.launch(
-        &*FEED_BACK.kernel(device, elem, &defines![ORDER = order])?,
+        &*FEED_BACK.kernel(
+            device,
+            elem,
+            &defines![ORDER = order, WIDE = wide, IS_PAIR = is_pair],
+        )?,
         Range::covering(len.div_ceil(chunk_len), device.group_size().min(group)),
         &[Arg::Buffer(&table), Arg::Buffer(&input), Arg::Buffer(&output), Arg::value(&sizes)],
     )?;
