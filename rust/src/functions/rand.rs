@@ -7,7 +7,7 @@
 
 use super::random::{Law, law, sampler};
 use super::{Call, Function, Output, Outputs};
-use crate::array::arrange::{broadcast, coordinate, precision_of};
+use crate::array::arrange::precision_of;
 use crate::array::concat::concatenate;
 use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result, require};
@@ -33,10 +33,10 @@ static UNIFORM: Law = [
 ];
 /// Of a seed, and an attempt's number from 0.
 static SUCCEEDS: Op = sampler(Elem::Bool, "lcg_succeeds($0, $1)", Sign::clear, 40);
-/// Of a seed, an attempt's number from 1, and 0 or 1 for the member of its pair.
-static NORMAL: Law = [
-    Op { arity: 3, ..sampler(Elem::F64, "rand_normal_double($0, $1 - 1, $2)", Sign::unknown, 90) },
-    Op { arity: 3, ..sampler(Elem::F32, "rand_normal_float($0, $1 - 1, $2)", Sign::unknown, 90) },
+/// Of a seed, and an attempt's number from 1. A pair shares its logarithm, so it is made as one complex number.
+static NORMAL_PAIR: Law = [
+    sampler(Elem::C64, "rand_normal_pair_double($0, $1 - 1)", Sign::unknown, 90),
+    sampler(Elem::C32, "rand_normal_pair_float($0, $1 - 1)", Sign::unknown, 90),
 ];
 
 #[derive(Clone, Copy, PartialEq)]
@@ -179,9 +179,9 @@ fn normal(call: &mut Call) -> Result<Outputs> {
         let attempts = successes(device, seed, pairs.columns())?;
         let last = attempts.run_from(pairs.columns() - 1, Shape::scalar())?.scalar()?.parts().0;
         (last_pair, taken) = (seed.after(Leap::of(2 * (last as u32 - 1))), 2 - fresh % 2);
-        let operands =
-            [&seed.on(device), &broadcast(&attempts, &pairs)?, &coordinate(device, &pairs, 0)?];
-        let numbers = Array::map(&NORMAL[usize::from(elem.is_single())], &operands)?;
+        let law = &NORMAL_PAIR[usize::from(elem.is_single())];
+        let buffer = Array::map(law, &[&seed.on(device), &attempts])?.buffer()?;
+        let numbers = Array::from_buffer(device, pairs, elem, buffer);
         parts.push(numbers.run_from(0, Shape::column(fresh)?)?);
     }
     let numbers = concatenate(&parts, 0)?.reshape(model.shape().clone());
