@@ -93,3 +93,8 @@ assert_checkequal((2^24:2^24 + 40)(2), 2^24 + 1);
 gpuAuto("off");
 setenv("SCIGPU_AUTO_ALL", "");
 assert_checkequal([gpuStats().matrices, gpuStats().used], [0 0]);
+
+// The generators give Scilab's numbers, and end where Scilab's would.
+check_under_auto("grand(""setsd"", 5); r = list(" + ["grand(9, 7, ""def"")"; "grand(2, 5, 6, ""nor"", 1, 2)"; "grand(ones(40, 1), ""uin"", 1, 6)"
+    "grand(1, 99, ""unf"", -1, 1)"; "grand(20, 2, ""exp"", 3)"; "grand(20, 2, ""poi"", 3)"; "grand(20, ""prm"", (1:20)'')"] + ", grand(""getsd""))");
+check_under_auto("refused: r = " + ["grand(9, 9, ""nor"", 0, -1)"; "grand(9, 9, ""unf"", 1)"; "rand(9, 9, ""other"", 1)"]);

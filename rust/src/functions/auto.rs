@@ -3,6 +3,7 @@
 use super::costs::{indexed_len, work_of};
 use super::request::{Choice, Request};
 use super::{Call, Function, Output, Outputs, Session, Value};
+use crate::dialect::prefer_single;
 use crate::error::{Error, Result};
 use crate::fallback::Reason;
 use crate::notice;
@@ -16,8 +17,6 @@ use std::rc::Rc;
 #[derive(Default)]
 pub struct Placement {
     pub is_on: bool,
-    /// Placed matrices of doubles are held in single precision.
-    pub is_single: bool,
     /// Every matrix is placed, whatever that costs. Tests ask for this.
     pub places_all: bool,
     /// No device could be started, and the user has been told.
@@ -58,8 +57,9 @@ fn gpu_auto(call: &mut Call) -> Result<Outputs> {
         (_, Some("off"), _) => return Err(Error::InputCount("1".into())),
         _ => return Err(Error::wrong_value(0, "\"on\" or \"off\"")),
     };
+    prefer_single(is_single);
     let placement = &mut call.session.placement;
-    (placement.is_on, placement.is_single, placement.is_unavailable) = (is_on, is_single, false);
+    (placement.is_on, placement.is_unavailable) = (is_on, false);
     placement.places_all =
         is_on && std::env::var_os("SCIGPU_AUTO_ALL").is_some_and(|all| all == "1");
     Ok(Outputs::new())

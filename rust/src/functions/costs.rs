@@ -10,7 +10,7 @@ use crate::shape::Shape;
 const COSTS: &[(Cost, &[&str])] = &[
     (Cost::None, &["isreal", "inttype"]),
     (Cost::Filled(2.0), &["zeros", "ones", "eye"]),
-    (Cost::Filled(11.0), &["rand", "model"]),
+    (Cost::Filled(15.0), &["rand", "grand", "model"]),
     (Cost::Range, &["range"]),
     (Cost::Spaced, &["linspace", "logspace"]),
     (Cost::Grid, &["meshgrid", "ndgrid", "kron", "a .*. b"]),

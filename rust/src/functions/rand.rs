@@ -6,12 +6,13 @@
 //! if that point is outside the unit disc. Scilab holds the second of a pair until it is asked for.
 
 use super::random::{Law, law, sampler};
+use super::shapes::random_model;
 use super::{Call, Function, MANY, Output, Outputs};
-use crate::array::arrange::{broadcast, coordinate, precision_of};
+use crate::array::arrange::precision_of;
 use crate::array::concat::concatenate;
 use crate::elem::{Elem, Scalar};
-use crate::error::{Error, Result, require};
-use crate::fallback::{Fallback, Reason};
+use crate::error::{Error, Result};
+use crate::fallback::Fallback;
 use crate::ops::{Op, Sign};
 use crate::run::Array;
 use crate::runtime::Device;
@@ -33,10 +34,10 @@ static UNIFORM: Law = [
 ];
 /// Of a seed, and an attempt's number from 0.
 static SUCCEEDS: Op = sampler(Elem::Bool, "lcg_succeeds($0, $1)", Sign::clear, 40);
-/// Of a seed, an attempt's number from 1, and 0 or 1 for the member of its pair.
-static NORMAL: Law = [
-    Op { arity: 3, ..sampler(Elem::F64, "rand_normal_double($0, $1 - 1, $2)", Sign::unknown, 90) },
-    Op { arity: 3, ..sampler(Elem::F32, "rand_normal_float($0, $1 - 1, $2)", Sign::unknown, 90) },
+/// Of a seed, and an attempt's number from 1. A pair shares its logarithm, so it is made as one complex number.
+static NORMAL_PAIR: Law = [
+    sampler(Elem::C64, "rand_normal_pair_double($0, $1 - 1)", Sign::unknown, 90),
+    sampler(Elem::C32, "rand_normal_pair_float($0, $1 - 1)", Sign::unknown, 90),
 ];
 
 #[derive(Clone, Copy, PartialEq)]
@@ -107,13 +108,7 @@ pub fn rows() -> Vec<Function> {
     vec![
         Function::replaces("rand", 1..=MANY, |call| {
             let last = call.args.len() - 1;
-            let count = last + usize::from(call.text(last).and_then(law).is_none());
-            require(super::shapes::requested(call, count)?.0.len() > 0, Reason::Empty)?;
-            // The host's `rand` of a complex model is complex.
-            require(
-                !matches!(&call.args[0], super::Value::Host(model) if model.elem.is_complex()),
-                Reason::Complex,
-            )?;
+            random_model(call, last + usize::from(call.text(last).and_then(law).is_none()))?;
             Err(Error::Declined(Fallback::InMacro))
         }),
         Function::own("%gpu_uniform", 2..=2, uniform).outputs(3),
@@ -183,9 +178,9 @@ fn normal(call: &mut Call) -> Result<Outputs> {
         let attempts = successes(device, seed, pairs.columns())?;
         let last = attempts.run_from(pairs.columns() - 1, Shape::scalar())?.scalar()?.parts().0;
         (last_pair, taken) = (seed.after(Leap::of(2 * (last as u32 - 1))), 2 - fresh % 2);
-        let operands =
-            [&seed.on(device), &broadcast(&attempts, &pairs)?, &coordinate(device, &pairs, 0)?];
-        let numbers = Array::map(&NORMAL[usize::from(elem.is_single())], &operands)?;
+        let law = &NORMAL_PAIR[usize::from(elem.is_single())];
+        let buffer = Array::map(law, &[&seed.on(device), &attempts])?.buffer()?;
+        let numbers = Array::from_buffer(device, pairs, elem, buffer);
         parts.push(numbers.run_from(0, Shape::column(fresh)?)?);
     }
     let numbers = concatenate(&parts, 0)?.reshape(model.shape().clone());

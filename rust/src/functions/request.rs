@@ -3,6 +3,7 @@
 use super::{Function, Output, Session, Value};
 use crate::array::host::Host;
 use crate::array::subscript::upload_index;
+use crate::dialect::prefers_single;
 use crate::error::{Error, Result};
 use crate::linalg::sparse::Sparse;
 use crate::placement::{Cost, Work};
@@ -114,8 +115,7 @@ impl Session {
         let has_single =
             request.args.iter().filter_map(Value::as_gpu).any(|array| array.elem().is_single());
         // Where it can, a copy keeps its doubles, so that it serves either precision.
-        let single =
-            self.makes_singles || (has_single && (!device.info.fp64 || self.placement.is_single));
+        let single = self.makes_singles || (has_single && (!device.info.fp64 || prefers_single()));
         let least_len = self.placement.thresholds().least_kept;
         let reads_operands = !matches!(request.function.cost, Cost::Filled(_));
         let mut values = SmallVec::new();

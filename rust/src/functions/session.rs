@@ -4,6 +4,7 @@ use super::auto::Placement;
 use super::handles::Handles;
 use super::request::Request;
 use super::{Call, Function, Output, Outputs, Resource, Role, Value, selections};
+use crate::dialect::prefers_single;
 use crate::error::{Error, Result};
 use crate::fallback::{Fallback, Reason};
 use crate::placement::Cost;
@@ -244,7 +245,7 @@ impl Session {
 
     pub fn run(&mut self, request: &Request) -> Result<Outcome> {
         let function = request.function;
-        self.makes_singles = request.is_open() && self.placement.is_single;
+        self.makes_singles = request.is_open() && prefers_single();
         // The steps of a macro that stands in for a function inherit the origin of its call.
         let inherits = request.operands.iter().any(|operand| operand.is_placed);
         self.history =

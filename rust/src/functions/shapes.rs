@@ -24,10 +24,10 @@ pub fn rows() -> Vec<Function> {
         Function::new(Role::Query, "repmat", 2..=MANY, repmat),
         // It takes the sizes that come before the other arguments of `rand` or `grand`, and gives their count too.
         Function::hook("model", 1..=MANY, |call| {
-            let count = call.args.iter().take_while(|arg| arg.shape().is_some()).count();
-            let (shape, elem) = requested(call, count)?;
-            let model = Array::constant(&call.device()?, shape, Scalar::ZERO, elem);
-            Ok([Output::Gpu(model), Output::count(count)].into_iter().collect())
+            let count = count_sizes(call);
+            Ok([Output::Gpu(random_model(call, count)?), Output::count(count)]
+                .into_iter()
+                .collect())
         })
         .outputs(2),
         Function::replaces("eye", 1..=MANY, eye),
@@ -85,7 +85,7 @@ fn axis_of(array: &Array, dimension: i64) -> Result<usize> {
 
 /// Returns the size and precision that the first `count` arguments of a constructor ask for. They are a
 /// model, or regular sizes.
-pub(super) fn requested(call: &Call, count: usize) -> Result<(Shape, Elem)> {
+fn requested(call: &Call, count: usize) -> Result<(Shape, Elem)> {
     match &call.args[..count] {
         [Value::Gpu { array, .. }] => Ok((array.shape().clone(), precision_of(array))),
         [Value::Host(model)] => Ok((model.shape.clone(), call.precision())),
@@ -94,6 +94,29 @@ pub(super) fn requested(call: &Call, count: usize) -> Result<(Shape, Elem)> {
         }
         _ => Err(Error::fallback(Reason::Form)),
     }
+}
+
+/// Counts the arguments of `rand` or `grand` that come before its law.
+pub(super) fn count_sizes(call: &Call) -> usize {
+    call.args.iter().take_while(|arg| arg.shape().is_some()).count()
+}
+
+/// Returns a matrix of the size and precision that the first `count` arguments of `rand` or `grand` ask for.
+pub(super) fn random_model(call: &mut Call, count: usize) -> Result<Array> {
+    let (shape, elem) = requested(call, count)?;
+    require(shape.len() > 0, Reason::Empty)?;
+    // The numbers for a complex model are complex, which a real one would hide.
+    require(
+        !matches!(&call.args[0], Value::Host(model) if model.elem.is_complex()),
+        Reason::Complex,
+    )?;
+    let device = call.device()?;
+    device.check_supports(elem)?;
+    // A failure in the macro that draws the numbers could not fall back.
+    if !call.args.iter().any(|arg| arg.as_gpu().is_some()) {
+        call.session.placement.require_room(&device, shape.len() * elem.bytes())?;
+    }
+    Ok(Array::constant(&device, shape, Scalar::ZERO, elem))
 }
 
 fn filled(call: &mut Call, value: Scalar) -> Result<Outputs> {
