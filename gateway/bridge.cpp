@@ -353,9 +353,8 @@ scigpu::Status call_core(const Entry& entry, const Arguments& arguments, int out
 
 Type* operate_on_device(const Entry& entry, std::initializer_list<Type*> operands, int references) {
     return guarded([&] {
-        Reused<Type*> values;
-        values->assign(operands);
-        const auto occasion = placement::occasion(entry, *values);
+        const bool is_users = std::any_of(operands.begin(), operands.end(), [](Type* each) { return GpuValue::from(each) && !GpuValue::from(each)->is_placed(); });
+        const auto occasion = is_users ? scigpu::Occasion{} : placement::occasion(entry, operands);
         if (!occasion) return static_cast<Type*>(nullptr);
         Arguments arguments;
         for (Type* operand : operands) arguments.add(operand, references);

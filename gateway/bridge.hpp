@@ -35,26 +35,25 @@ const Entry& hook(const wchar_t* name);
 template <class T>
 class Reused {
 public:
-    Reused() {
-        if (!spare().empty()) items = std::move(spare().back()), spare().pop_back();
+    Reused() : items(spares->empty() ? new std::vector<T>() : spares->back()) {
+        if (!spares->empty()) spares->pop_back();
     }
     Reused(const Reused&) = delete;
     ~Reused() {
-        items.clear();
-        if (items.capacity() > 0 && spare().size() < spare().capacity()) spare().push_back(std::move(items));
+        items->clear();
+        spares->size() < spares->capacity() ? spares->push_back(items) : delete items;
     }
-    std::vector<T>& operator*() { return items; }
-    std::vector<T>* operator->() { return &items; }
-    const std::vector<T>* operator->() const { return &items; }
+    std::vector<T>& operator*() { return *items; }
+    std::vector<T>* operator->() { return items; }
+    const std::vector<T>* operator->() const { return items; }
 
 private:
     // Scilab may delete values after static objects are destroyed.
-    static std::vector<std::vector<T>>& spare() { return *spares; }
     static inline auto* spares = [] {
-        auto* made = new std::vector<std::vector<T>>();
-        return made->reserve(8), made;
+        auto* made = new std::vector<std::vector<T>*>();
+        return made->reserve(16), made;
     }();
-    std::vector<T> items;
+    std::vector<T>* const items;
 };
 
 // Holds a reference to each of some Scilab values, and deletes those that nothing else holds.

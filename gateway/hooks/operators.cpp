@@ -53,12 +53,28 @@ void make_comparable(Type* left, Given& right) {
     right.set(comparable[0]);
 }
 
-// The core's result, or null. Each operand is held once here.
-Type* run_in_core(OpExp::Oper oper, Given& left, Given& right) {
-    left.set(expanded(left.value()));
-    right.set(expanded(right.value()));
-    if (is_unary(oper)) return operate_on_device(entry_of(oper), {right.value()}, 1);
-    return operate_on_device(entry_of(oper), {left.value(), right.value()}, 1);
+// Holds one reference to an operand. It is much cheaper than a stand-in, which most operators turn out not to need.
+struct Held {
+    explicit Held(Type* operand) : value(operand) { value->IncreaseRef(); }
+    Held(const Held&) = delete;
+    ~Held() {
+        if (value) release(value);
+    }
+
+    // Lets go of a value that a stand-in holds by now.
+    void hand_over() { std::exchange(value, nullptr)->DecreaseRef(); }
+    void expand() {
+        Type* matrix = expanded(value);
+        if (matrix != value) matrix->IncreaseRef(), release(std::exchange(value, matrix));
+    }
+    static void release(Type* held) { held->DecreaseRef(), held->killMe(); }
+
+    Type* value;
+};
+
+// The core's result, or null. The caller holds each operand once.
+Type* run_in_core(OpExp::Oper oper, Type* left, Type* right) {
+    return is_unary(oper) ? operate_on_device(entry_of(oper), {right}, 1) : operate_on_device(entry_of(oper), {left, right}, 1);
 }
 
 // Tells whether an operand is a GPU value, or a regular matrix that is long enough to be placed.
@@ -112,42 +128,40 @@ Type* cut_short(OpExp::Oper oper, Type* value) {
     return oper == OpExp::logicalShortCutAnd ? GenericShortcutAnd(regular) : GenericShortcutOr(regular);
 }
 
-void run_on_operands(const OpExp& node, ast::RunVisitor& interpreter, Given& left, Given& right) {
-    // The product of two short vectors may be large.
-    const int least = node.getOper() == OpExp::times && placement::is_active() ? std::min(placement::least_len(), LEAST_FACTOR_LEN) : placement::least_len();
-    const bool is_for_core = right.value() && (concerns_core(left.value(), least) || concerns_core(right.value(), least));
-    if (!right.value() || (!is_for_core && !is_container(right.value()))) return run_in_scilab(node, interpreter, left, right);
-    Type* result = is_for_core ? run_in_core(node.getOper(), left, right) : nullptr;
-    result ? interpreter.setResult(result) : run_on_host(node, interpreter, left, right);
-}
-
-// Runs the rest of an operator whose left operand is a real number.
-void run_after_number(const OpExp& node, ast::RunVisitor& interpreter, types::Double* first) {
-    struct Held {
-        Type* value;
-        ~Held() { value->DecreaseRef(), value->killMe(); }
-    } const held{(first->IncreaseRef(), first)};
-    const Evaluated second = evaluated(child_of(node, 1), interpreter);
-    types::Double* number = number_in(interpreter);
-    if (Type* result = number ? operate_on_numbers(node.getOper(), first->get()[0], number->get()[0], number) : nullptr) {
-        if (result != number) number->killMe();
-        return interpreter.setResult(result);
-    }
-    Given right(child_of(node, 1), second), left(child_of(node, 0), first);
-    run_on_operands(node, interpreter, left, right);
-}
+Type* single_result(ast::RunVisitor& interpreter) { return interpreter.isSingleResult() ? interpreter.getResult() : nullptr; }
 
 }  // namespace
 
 void run_operator(const OpExp& node, ast::RunVisitor& interpreter) try {
     const Evaluated first = evaluated(child_of(node, 0), interpreter);
-    if (types::Double* number = number_in(interpreter)) return run_after_number(node, interpreter, number);
-    Given left(child_of(node, 0), first);
-    if (!left.value()) return left.step_in(), run_plain(node, interpreter);
-    GpuValue* gpu = GpuValue::from(left.value());
+    if (!single_result(interpreter)) {
+        Given left(child_of(node, 0), first);
+        return left.step_in(), run_plain(node, interpreter);
+    }
+    Held a(interpreter.getResult());
+    types::Double* const first_number = as_number(a.value);
+    GpuValue* const gpu = first_number ? nullptr : GpuValue::from(a.value);
     const Setting<const ast::Exp*> waiting(placement::waiting_operator, gpu && !gpu->is_placed() ? &node : placement::waiting_operator);
-    Given right(child_of(node, 1), interpreter);
-    run_on_operands(node, interpreter, left, right);
+    const Evaluated second = evaluated(child_of(node, 1), interpreter);
+    if (!single_result(interpreter)) {
+        Given right(child_of(node, 1), second), left(child_of(node, 0), a.value);
+        return a.hand_over(), run_in_scilab(node, interpreter, left, right);
+    }
+    types::Double* const second_number = first_number ? as_number(interpreter.getResult()) : nullptr;
+    if (Type* result = second_number ? operate_on_numbers(node.getOper(), first_number->get()[0], second_number) : nullptr) return interpreter.setResult(result);
+
+    Held b(interpreter.getResult());
+    interpreter.setResult(nullptr);
+    // The product of two short vectors may be large.
+    const int least = node.getOper() == OpExp::times && placement::is_active() ? std::min(placement::least_len(), LEAST_FACTOR_LEN) : placement::least_len();
+    const bool is_for_core = gpu || concerns_core(b.value, least) || concerns_core(a.value, least);
+    if (is_for_core) a.expand(), b.expand();
+    if (Type* result = is_for_core ? run_in_core(node.getOper(), a.value, b.value) : nullptr) return interpreter.setResult(result);
+
+    Given left(child_of(node, 0), a.value), right(child_of(node, 1), b.value);
+    // Scilab deletes a temporary operand, or makes it the result.
+    a.hand_over(), b.hand_over();
+    is_for_core || is_container(right.value()) ? run_on_host(node, interpreter, left, right) : run_in_scilab(node, interpreter, left, right);
 } catch (ast::InternalError& error) {
     interpreter.setResult(nullptr);
     error.SetErrorLocation(node.getLocation());
@@ -176,9 +190,10 @@ void run_logic(const ast::LogicalOpExp& node, ast::RunVisitor& interpreter) try 
 
     Given right(child_of(node, 1), interpreter);
     if (!right.value() || !(GpuValue::from(left.value()) || GpuValue::from(right.value()))) return run_in_scilab(node, interpreter, left, right);
+    right.set(expanded(right.value()));
     // Scilab passes a mixture of integers and other types to an overload, and then takes no summary of the result.
     const bool is_mixed = (left.value()->getShortTypeStr() == L"i") != (right.value()->getShortTypeStr() == L"i");
-    Type* result = cuts_short && is_mixed ? nullptr : run_in_core(oper, left, right);
+    Type* result = cuts_short && is_mixed ? nullptr : run_in_core(oper, left.value(), right.value());
     if (!result) return run_on_host(node, interpreter, left, right);
     if (!cuts_short) return interpreter.setResult(result);
     const Values by_element({result});

@@ -123,12 +123,17 @@ impl Session {
     }
 
     /// Falls back unless a call should run on the device. Notes where its results come from.
+    #[inline]
     pub(super) fn place(&mut self, request: &Request) -> Result<()> {
-        if let Some(access) = element_access(request) {
-            return self.place_access(request, access);
-        } else if request.occasion.choice == Choice::Device {
-            return Ok(());
+        match element_access(request) {
+            Some(access) => self.place_access(request, access),
+            None if request.is_open() => self.place_work(request),
+            None => Ok(()),
         }
+    }
+
+    #[inline(never)]
+    fn place_work(&mut self, request: &Request) -> Result<()> {
         let stays = Error::fallback(Reason::NotWorthMoving);
         let work = work_of(request.function, request.args).ok_or(Error::fallback(Reason::Type))?;
         let (lens, is_expected) =

@@ -99,6 +99,7 @@ impl Request<'_> {
 impl Session {
     /// Returns the arguments with the large regular ones on the device. New copies that the gateway wants
     /// are left in `copies`.
+    #[inline(never)]
     pub(super) fn move_operands<'a>(
         &mut self,
         request: &Request<'a>,

@@ -250,27 +250,37 @@ impl Session {
         let inherits = request.operands.iter().any(|operand| operand.is_placed);
         self.history =
             History { origin: if inherits { self.history.origin } else { 0 }, access_time: 0.0 };
-        let outcome = check_counts(function, request.args.len(), request.outputs)
-            .and_then(|()| self.place(request))
-            .and_then(|()| self.run_with_retries(request));
-        let fallback = match outcome {
-            Ok(results) => return Ok(Outcome::Done(results)),
-            Err(Error::Declined(fallback)) if function.role != Role::Own => fallback,
+        let admitted = check_counts(function, request.args.len(), request.outputs)
+            .and_then(|()| self.place(request));
+        let error = match admitted {
+            Ok(()) => match self.run_with_retries(request) {
+                Ok(results) => return Ok(Outcome::Done(results)),
+                Err(error) => error,
+            },
+            Err(error) => error,
+        };
+        self.fall_back(request, error).map(Outcome::Fallback)
+    }
+
+    /// Returns how a call that the core has not run goes on, unless it fails.
+    #[inline(never)]
+    fn fall_back(&mut self, request: &Request, error: Error) -> Result<Fallback> {
+        let function = request.function;
+        let fallback = match error {
+            Error::Declined(fallback) if function.role != Role::Own => fallback,
             // The host's answer to arithmetic on counts, say, is exact where singles would round.
-            Err(Error::NoDoubles(_)) if request.is_open() || has_host_version(function) => {
+            Error::NoDoubles(_) if request.is_open() || has_host_version(function) => {
                 Fallback::Host(Reason::NoDoubles)
             }
-            Err(error) if !request.is_open() || matches!(error, Error::Interrupted) => {
+            error if !request.is_open() || matches!(error, Error::Interrupted) => {
                 return Err(error);
             }
-            Err(
-                Error::OutOfMemory { .. } | Error::TooLarge { .. } | Error::ProcessLimit { .. },
-            ) => {
+            Error::OutOfMemory { .. } | Error::TooLarge { .. } | Error::ProcessLimit { .. } => {
                 self.placement.warn_of_size();
                 Fallback::Host(Reason::TooLarge)
             }
             // If the program is at fault, Scilab says so in its own words.
-            Err(error) => {
+            error => {
                 log::debug!("{} runs on the host: {error}", function.name);
                 Fallback::Host(Reason::DeviceFailed)
             }
@@ -278,7 +288,7 @@ impl Session {
         if let Fallback::Host(reason) = fallback {
             self.latest_reason = Some((function.name, reason));
         }
-        Ok(Outcome::Fallback(fallback))
+        Ok(fallback)
     }
 
     /// Notes that the gateway runs a call on the host, and returns why. A function with no row has never
@@ -297,20 +307,21 @@ impl Session {
     fn run_with_retries(&mut self, request: &Request) -> Result<Outputs> {
         let Request { function, args, .. } = *request;
         // These two tell or change how much memory is held.
-        self.retention.review(["gpuStats", "gpuTrim"].contains(&function.name));
+        self.retention
+            .review(function.role == Role::Own && ["gpuStats", "gpuTrim"].contains(&function.name));
         let site = note_reads(function, args);
         let attempt = |session: &mut Self| {
             profile::because(function.name, || session.attempt(request, site))
                 .map_err(|error| session.explain(error, args))
         };
         self.keep_promises(true);
-        self.allow_eviction(false);
         let mut outcome = attempt(self);
         self.keep_promises(false);
         if let Err(error) = outcome {
+            self.allow_eviction(false);
             outcome = self.recover(error, attempt);
+            self.allow_eviction(true);
         }
-        self.allow_eviction(true);
         outcome
     }
 

@@ -109,8 +109,9 @@ impl Device {
         outcome
     }
 
+    /// While promises are kept, the caller can still make room by computing what is pending.
     pub fn may_evict(&self) -> bool {
-        self.may_evict.get()
+        self.may_evict.get() && !self.keeps_promises()
     }
 
     /// A caller that has cheaper ways to make room forbids eviction until it has tried them.

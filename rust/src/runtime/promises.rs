@@ -38,6 +38,10 @@ impl Device {
         self.promises.are_kept.set(are_kept);
     }
 
+    pub(super) fn keeps_promises(&self) -> bool {
+        self.promises.are_kept.get()
+    }
+
     pub(super) fn check_promises(&self, asked: usize) -> Result<()> {
         let Promises { bytes, intermediate_bytes, are_kept, .. } = &self.promises;
         let promised = bytes.get() + intermediate_bytes.get();
