@@ -19,7 +19,8 @@ OBJECTS := $(patsubst gateway/%.cpp,$(BUILD)/%.o,$(SOURCES))
 COMPILE := $(CXX) -std=c++17 -O2 -DNDEBUG -fPIC -fvisibility-inlines-hidden -fno-semantic-interposition \
            -Wall -Wextra -isystem "$(SCILAB_INCLUDE)" -Irust $(CXXFLAGS)
 # nodelete: Scilab's objects point into the library for as long as the process lives.
-LINK := $(CXX) -shared -Wl,--exclude-libs,ALL -Wl,-z,nodelete -Wl,--gc-sections -Wl,--strip-debug $(LDFLAGS) \
+# -Bsymbolic-functions: the gateway's files call each other directly.
+LINK := $(CXX) -shared -Wl,-Bsymbolic-functions -Wl,--exclude-libs,ALL -Wl,-z,nodelete -Wl,--gc-sections -Wl,--strip-debug $(LDFLAGS) \
         $(OBJECTS) $(CORE) -lpthread -ldl -lm
 
 .PHONY: all demo package help test lint test-rust test-scilab test-package test-debian-13 test-unchanged \

@@ -88,6 +88,8 @@ std::unique_ptr<T[]> fresh(size_t len) {
 
 // What the core's callbacks collect.
 struct Collected {
+    Collected(Values& results, bool are_placed) : results(results), are_placed(are_placed) {}
+
     Values& results;
     bool are_placed;
     // Each copy of an argument has that argument's number.
@@ -255,7 +257,9 @@ void Arguments::add(Type* value, int references) {
 void Arguments::add_regular(Type* value, bool is_variables) {
     scigpu::Argument& argument = raw->emplace_back();
     const auto may_keep = [&](size_t len) {
-        if (len < placement::thresholds.least_kept || !is_variables) return;
+        if (len < placement::thresholds.least_kept) return;
+        large.push_back(value);
+        if (!is_variables) return;
         GpuValue* owner = residency::owner_of(value);
         argument.id = owner ? owner->id() : 0;
         argument.wants_copy = true;
@@ -328,7 +332,7 @@ void Arguments::add_index(Type* index, int references, int extent) {
 scigpu::Status call_core(const Entry& entry, const Arguments& arguments, int outputs, Values& results, scigpu::Occasion occasion) {
     arguments.complete();
     const bool is_users_function = entry.role == scigpu::Role::Own && entry.name[0] != L'%';
-    Collected collected{results, !arguments.has_users_value && !is_users_function, {}, {}, {}, {}, {}};
+    Collected collected(results, !arguments.has_users_value && !is_users_function);
     const scigpu::Sink sink{&collected, push_gpu, push_matrix, push_sparse, push_texts, push_records, note_copy,
                             note_output, note_warning, note_error};
     const scigpu::Settings settings{ConfigVariable::getIeee() != 2,
@@ -337,6 +341,9 @@ scigpu::Status call_core(const Entry& entry, const Arguments& arguments, int out
     const auto status = scigpu::scigpu_call(entry.index, arguments.raw->data(), arguments.raw->size(),
                                             static_cast<size_t>(std::max(outputs, 0)), settings, occasion, &sink);
     if (is_users_function) placement::update();
+    if (arguments.has_users_value && status == scigpu::Status::Done) {
+        for (Type* large : arguments.large) placement::note_sent(large, large->getAs<types::GenericType>()->getSize());
+    }
     for (size_t k = 0; k < collected.copies.size(); k++) {
         for (const auto& [position, regular] : arguments.keepable) {
             if (position == collected.copied[k]) residency::keep(regular, GpuValue::from(collected.copies[k]));

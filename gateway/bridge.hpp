@@ -143,6 +143,7 @@ private:
     void complete() const;
 
     mutable Reused<scigpu::Argument> raw;
+    std::vector<Type*> large;
     // Each regular argument that may be kept on the device has its number.
     std::vector<std::pair<size_t, Type*>> keepable;
     mutable std::vector<Entries> entries;

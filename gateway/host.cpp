@@ -30,7 +30,7 @@ Fetched fetch_all(const std::wstring& caller, const types::typed_list& values, b
     const Replace replace = [&](Type* leaf, Values& replaced) {
         GpuValue* gpu = GpuValue::from(leaf);
         if (!gpu || (!is_for_host_call && gpu->form() == scigpu::Form::Kernel)) return replaced.push(leaf);
-        all.is_any |= !gpu->is_placed() || !gpu->host_copy;
+        all.is_any |= !gpu->is_placed() || (!gpu->host_copy && placement::is_on_here());
         all.elements += gpu->is_placed() ? 0 : gpu->getSize();
         // The host keeps a matrix of the user's once a second host call has needed it.
         const bool is_kept = gpu->is_placed() || (is_for_host_call && std::exchange(gpu->was_fetched, true));

@@ -7,6 +7,10 @@
 #include "bridge.hpp"
 #include "value.hpp"
 
+namespace ast {
+class RunVisitor;
+}
+
 namespace gateway::placement {
 
 inline scigpu::Thresholds thresholds{};
@@ -38,6 +42,12 @@ inline int least_len() {
 // Returns how the core is to take a call, or nothing if it is for the host. `len` bounds the elements that the
 // call reads or makes, where that does not follow from the sizes of its arguments.
 std::optional<scigpu::Occasion> occasion(const Entry& entry, const types::typed_list& values, std::optional<double> len = {});
+
+// With `gpuAuto` off, a constructor is placed once its result has been sent to meet a GPU matrix of the user's.
+// While such a call runs on the host, this is its node. The hook on the node then passes on the result.
+inline const ast::Exp* copying_node = nullptr;
+void note_result(ast::RunVisitor& interpreter);
+void note_sent(const Type* matrix, int len);
 
 // Returns the file and the line that the interpreter is running.
 std::pair<std::wstring, int> running_line();

@@ -162,7 +162,12 @@ bool GpuValue::toString(std::wostringstream& out) {
     return guarded([&] {
         static const Entry& describe = hook(L"display");
         Values parts;
-        if (placed) return fetch(L"display", {this}, parts), parts[0]->toString(out);
+        if (placed) {
+            // Scilab formats a long matrix in several rounds, and resets only this value if the user stops it.
+            fetch(L"display", {this}, parts);
+            if (m_bPrintFromStart) parts[0]->clearPrintState();
+            return m_bPrintFromStart = parts[0]->toString(out);
+        }
         call_core(describe, Arguments({this}), 2, parts);
         out << L"  " << parts[0]->getAs<types::String>()->get(0) << std::endl;
         // Scilab formats a long matrix in several rounds.

@@ -58,7 +58,7 @@ ReturnValue call_macro(Callable* macro, typed_list& in, optional_list& named, in
     hook_foreign_body(macro->getAs<types::Macro>());
     Callable* const builtin = running_builtin;
     const Setting<Callable*> in_macro(running_builtin, nullptr);
-    const Setting in_library(placement::is_in_library, placement::is_on() && names::is_scilabs(macro));
+    const Setting in_library(placement::is_in_library, placement::is_active() && names::is_scilabs(macro));
     const ReturnValue status = call_checked({macro, scilabs_macro, in, named, outputs, out});
     fetch_for_builtin(builtin, macro, out);
     return status;

@@ -12,6 +12,7 @@
 #include "../placement.hpp"
 #include "../value.hpp"
 #include "scalars.hpp"
+#include "sparse.hxx"
 #include "types_and.hxx"
 #include "types_or.hxx"
 
@@ -80,6 +81,7 @@ Type* run_in_core(OpExp::Oper oper, Type* left, Type* right) {
 // Tells whether an operand is a GPU value, or a regular matrix that is long enough to be placed.
 bool concerns_core(Type* value, int least) {
     if (value->isDouble() || value->isBool() || value->isInt()) return static_cast<types::GenericType*>(value)->getSize() >= least;
+    if (value->getType() == Type::ScilabSparse) return static_cast<types::Sparse*>(value)->nonZeros() >= static_cast<size_t>(least);
     return GpuValue::from(value) != nullptr;
 }
 

@@ -80,6 +80,7 @@ void accept(const Node* node, ast::ConstVisitor& visitor) {
     } else {
         const Setting<const ast::Exp*> running(placement::running_node, node);
         run(*node, static_cast<ast::RunVisitor&>(visitor));
+        if (node == placement::copying_node) placement::note_result(static_cast<ast::RunVisitor&>(visitor));
     }
     watch.has_failed = false;
 }

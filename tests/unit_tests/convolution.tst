@@ -79,10 +79,6 @@ each_extent("conv2(P(A), k")
 ]);
 sweeps = "r = P(L); for n = 1:3, r = conv2(r([1, 1:301, 301], [270, 1:270, 1]), k, extent(1)) + conv2(r, k, extent(2)); end";
 on_posed_device("discrete", ["L = rand(301, 270); k = rand(3, 3); extent = [""valid"", ""same""];"; "check_on_device(""" + sweeps + """);"]);
-G = gpuArray(A);
-assert_checkequal(cost_of("gpuGet(G - conv2(G([1, 1:9, 9], [1, 1:7, 7]), k, ""valid""))").launches, 1);
-assert_checkequal(cost_of("gpuGet(conv2(bool2s(G > 0), ones(3, 3), ""same"") > 4)").launches, 1);
-assert_checkequal(cost_of("gpuGet(G - conv2(G([9, 1:9, 1], [7, 1:7, 1]), 2 * k'', ""valid""))").compiles, 0);
 
 // Long filters go through transforms, which must keep whole numbers whole and a NaN in its place.
 [a, b] = (noise([40000 1]), noise([16000 1]));

@@ -105,10 +105,6 @@ check_anywhere([""; "refused: "; "refused: "] + "x = P(sin(1:50)); at = P([-3 0.
     "x(min(max(at + t, 1), 50) + 0 * abs(max(min(at, 1), 0))); end; t = 44; " + distance + "r = y");
 check_anywhere([""; "refused: "; "refused: "] + "x = P(sin(1:50)); at = P([-3 0.5 2]); for t = " + ["1:44"; "1:45"; "-(1:50)"] + ", " + distance + "end; r = y");
 check_anywhere([""; "refused: "] + "x = P(sin(1:50)); at = P([-3 0.5 2]); for t = 20:-1:" + ["4"; "3"] + ", r = x(at + t); end");
-// One mask deletes from several matrices for the price of one.
-[gone, first] = (x > 0, cost_of("y = x; y(x > 0) = []"));
-y = x; y(gone) = [];
-assert_checktrue(first.launches > 0 & cost_of("y = 2 * x; y(gone) = []").launches == 0);
 // Parts of a matrix that is complex throughout are soon no longer looked at.
 z = gpuArray(exp(%i * (1:50)));
 assert_checktrue(cost_of("for t = 1:40, isreal(z(t:t + 2)); end").launches <= 8);

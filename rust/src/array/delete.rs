@@ -6,9 +6,8 @@ use super::subscript::{IndexArg, Positions, Subscript, counts, layout, resolve_a
 use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result};
 use crate::ops::operators::NOT;
-use crate::run::{Array, Spare};
+use crate::run::Array;
 use crate::shape::Shape;
-use std::cell::OnceCell;
 
 /// Every index but one must cover its whole dimension.
 pub fn delete(source: &Array, indices: &[IndexArg]) -> Result<Array> {
@@ -56,7 +55,7 @@ fn survivors(
         vec![Subscript::even(0, 1, start.min(extent)), Subscript::even(after, 1, extent - after)]
     } else {
         let stays = match index.gpu_mask().filter(|mask| mask.len() == extent) {
-            Some(mask) => positions_outside(mask)?,
+            Some(mask) => Array::map(&NOT, &[mask])?,
             None => {
                 let reach = extent.max(deleted.bound);
                 let all = Array::constant(device, Shape::column(reach)?, Scalar::ONE, Elem::Bool);
@@ -72,21 +71,4 @@ fn survivors(
     };
     runs.retain(|run| run.count > 0);
     Ok(runs)
-}
-
-/// They are kept on the mask, as a program often deletes the same elements from several matrices.
-fn positions_outside(mask: &Array) -> Result<Array> {
-    #[derive(Default)]
-    struct Outside(OnceCell<Array>);
-    impl Spare for Outside {
-        fn bytes_alone(&self) -> usize {
-            self.0.get().map_or(0, Array::bytes_held_alone)
-        }
-    }
-    let known = mask.recall().spare::<Outside>();
-    if let Some(positions) = known.0.get() {
-        return Ok(positions.clone());
-    }
-    let positions = Array::map(&NOT, &[mask])?.positions()?;
-    Ok(known.0.get_or_init(|| positions).clone())
 }

@@ -129,13 +129,15 @@ impl Host<'_> {
         Ok(Array::from_buffer(device, self.shape.clone(), elem, buffer))
     }
 
-    /// Does as `upload`, but a scalar or a long range becomes part of the kernel, and a small matrix may
+    /// Does as `upload`, but a constant matrix or a long range becomes part of the kernel, and a small matrix may
     /// share the buffer of an equal one.
     pub fn operand(&self, device: &Rc<Device>, single: bool) -> Result<Array> {
-        if self.len() == 1 {
+        let is_constant =
+            |(first, step): (f64, f64)| step == 0.0 && first.to_bits() != (-0f64).to_bits();
+        if self.len() == 1 || self.as_progression().is_some_and(is_constant) {
             return Ok(Array::constant(
                 device,
-                Shape::scalar(),
+                self.shape.clone(),
                 self.get(0),
                 self.device_elem(single),
             ));

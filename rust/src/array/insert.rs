@@ -121,7 +121,7 @@ fn insert_by_mask(target: &Array, index: &IndexArg, value: &Array) -> Result<Opt
             if turns_complex && mask.count()? == 0 {
                 return Ok(Some(target.clone()));
             }
-            assign_under(&mask.recall(), value, target).map(Some)
+            assign_under(mask, value, target).map(Some)
         }
         _ => Ok(None),
     }
@@ -201,7 +201,6 @@ fn place(target: &Array, subscripts: &[Subscript], value: &Array, last_use: bool
             last_use,
         );
     };
-    value.start_early()?;
     let value = rising(subscripts, value)?;
     if count == target.len() && !target.elem().is_complex() && !target.may_turn_complex() {
         return match value.len() {

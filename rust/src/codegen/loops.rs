@@ -6,8 +6,6 @@ use crate::schedule::tuning::ELEMENTS_PER_ITEM;
 use crate::schedule::{Combiner, MapLoop};
 
 const BARRIER: &str = "barrier(CLK_LOCAL_MEM_FENCE);";
-/// So many sums of a thin product pass through local memory together.
-const BATCH: usize = 8;
 
 impl KernelText {
     pub fn counted_loop(&mut self, pragma: Option<&str>, count: Name) -> Name {
@@ -134,64 +132,6 @@ impl KernelText {
         }
         self.close();
         self.close()
-    }
-
-    pub fn thin_chunk(&mut self, sizes: &[Name]) -> Vec<Name> {
-        let item = self.uint("get_local_id(0)", &[]);
-        let chunk = self.uint("get_group_id(0)", &[]);
-        vec![item, chunk, self.uint("min($0 * $1 + $1, $2)", &[chunk, sizes[0], sizes[1]])]
-    }
-
-    pub fn store_sums(&mut self, lanes: usize, elem: Elem, operands: &[Name]) {
-        let ([buffer, chunks, chunk, item], sums) = (first(operands), &operands[4..]);
-        let store = |text: &mut Self, output, sum| {
-            text.statement("$0[$1 * $2 + $3] = $4;", &[buffer, output, chunks, chunk, sum]);
-        };
-        if lanes == 1 {
-            return sums
-                .iter()
-                .enumerate()
-                .for_each(|(output, &sum)| store(self, literal(output), sum));
-        }
-        let shares = self.join_batches(sums, elem, item, lanes);
-        let output = self.statement(
-            "for (uint $# = $0; $# < $1; $# += $2) {",
-            &[item, literal(sums.len()), literal(lanes)],
-        );
-        let sum = self.sum_of_row(shares, elem, [output, literal(0), literal(1)], lanes / BATCH);
-        store(self, output, sum);
-        self.close();
-    }
-
-    /// Returns a local array with a row for each of the sums, in which `BATCH` lanes have become one.
-    fn join_batches(&mut self, sums: &[Name], elem: Elem, item: Name, lanes: usize) -> Name {
-        let mut rows = |count, len| {
-            self.declare("local $T $#[$0][$1];", elem, &[literal(count), literal(len + 1)])
-        };
-        let (batch, shares) = (rows(BATCH, lanes), rows(sums.len(), lanes / BATCH));
-        let width = literal(lanes / BATCH);
-        let row = self.uint("$0 / $1", &[item, width]);
-        let column = self.uint("$0 % $1", &[item, width]);
-        for (first, sums) in (0..).step_by(BATCH).zip(sums.chunks(BATCH)) {
-            for (row, &sum) in sums.iter().enumerate() {
-                self.statement("$0[$1][$2] = $3;", &[batch, literal(row), item, sum]);
-            }
-            self.statement(BARRIER, &[]);
-            self.statement("if ($0 < $1) {", &[row, literal(sums.len())]);
-            let share = self.sum_of_row(batch, elem, [row, column, width], BATCH);
-            self.statement("$0[$1 + $2][$3] = $4;", &[shares, literal(first), row, column, share]);
-            self.close();
-            self.statement(BARRIER, &[]);
-        }
-        shares
-    }
-
-    /// Adds up `count` elements in a row of a local array.
-    fn sum_of_row(&mut self, array: Name, elem: Elem, place: [Name; 3], count: usize) -> Name {
-        let ([row, first, step], sum) = (place, self.value("($T)(0)", elem, &[]));
-        let template = "for (uint $# = 0; $# < $5; $#++) $0 += $1[$2][$3 + $# * $4];";
-        self.statement(template, &[sum, array, row, first, step, literal(count)]);
-        sum
     }
 }
 

@@ -25,7 +25,6 @@ impl KernelText {
     fn instruction(&mut self, action: &Action, elem: Elem, operands: &[Name]) -> Vec<Name> {
         vec![match *action {
             Action::Scalar => self.scalar(elem, operands),
-            Action::Zero => self.value("($T)(0)", elem, &[]),
             Action::Cast(from) => self.cast(operands[0], from, elem),
             Action::Apply(op, ref elems, is_complex) => {
                 let form = op.form(elems, is_complex).expect("the scheduler has found this form");
@@ -64,18 +63,8 @@ impl KernelText {
                 self.statement("if ($0 == 0 && $1 < $2) {", operands);
                 self.uint("$1 * $3 + $4", operands)
             }
-            Action::ThinChunk => return self.thin_chunk(operands),
-            Action::ThinLoop => {
-                self.statement("for (uint $# = $0 * $1 + $2; $# < $3; $# += $4) {", operands)
-            }
-            Action::StoreSums(lanes) => {
-                self.store_sums(lanes, elem, operands);
-                return Vec::new();
-            }
 
-            Action::IsWithin => self.value("$0 <= $1", elem, operands),
             Action::IsInSpan => self.value("$0 & ($1 <= $2) & ($3 == 0)", elem, operands),
-            Action::AddIf => self.value("($2 & $3) ? $0 + $1 : $0", elem, operands),
             Action::FindKnot => {
                 let place = self.declare(
                     "const kn_place_$R $# = kn_locate_$R($0, $1, $2, $3);",

@@ -7,6 +7,7 @@ use crate::error::Result;
 use crate::functions::{Function, Operand, Session, Value};
 use crate::linalg::sparse::HostSparse;
 use crate::shape::{Dims, Shape};
+use smallvec::SmallVec;
 use std::ffi::c_void;
 
 #[repr(u8)]
@@ -69,11 +70,38 @@ impl Argument {
 
     /// # Safety
     /// The pointers that its kind uses must be valid for as long as the value lives.
-    pub(super) unsafe fn value(
-        &self,
+    #[inline(always)]
+    pub(super) unsafe fn push_value<'a>(
+        &'a self,
         session: &mut Session,
         function: &Function,
-    ) -> Result<Value<'_>> {
+        values: &mut SmallVec<[Value<'a>; 6]>,
+    ) -> Result<()> {
+        // A value is large, and moving one that was just written stalls the processor. So the two usual kinds are
+        // written in their place.
+        values.push(Value::Other);
+        let slot = values.last_mut().expect("a value was pushed");
+        if matches!(self.kind, Kind::Gpu)
+            && let Some(array) = session.matrix_argument(self.id, self.temporary)
+        {
+            *slot = Value::Gpu { array, temporary: self.temporary };
+            return Ok(());
+        }
+        // SAFETY: as the caller promises.
+        unsafe {
+            if matches!(self.kind, Kind::Matrix) && borrow(self.dims, self.rank) == [1, 1] {
+                *slot = Value::Host(self.host(Shape::scalar()));
+            } else {
+                *slot = self.value(session, function)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// # Safety
+    /// As for `push_value`.
+    #[inline(never)]
+    unsafe fn value(&self, session: &mut Session, function: &Function) -> Result<Value<'_>> {
         let [first, second, third] = self.numbers;
         Ok(match self.kind {
             Kind::Other => Value::Other,
@@ -85,10 +113,9 @@ impl Argument {
                 .map_or(Value::Other, Value::Text),
             // SAFETY: as the caller promises.
             Kind::Matrix => unsafe {
-                Value::Host(self.host(match borrow(self.dims, self.rank) {
-                    [1, 1] => Shape::scalar(),
-                    dims => Shape::new(&dims.iter().map(|&dim| dim as usize).collect::<Dims>())?,
-                }))
+                let dims: Dims =
+                    borrow(self.dims, self.rank).iter().map(|&dim| dim as usize).collect();
+                Value::Host(self.host(Shape::new(&dims)?))
             },
             // SAFETY: as the caller promises.
             Kind::Sparse => unsafe {

@@ -129,8 +129,14 @@ pub unsafe extern "C" fn scigpu_call(
         let (mut values, mut operands) = (SmallVec::<[_; 6]>::new(), SmallVec::<[_; 6]>::new());
         for argument in arguments {
             // SAFETY: likewise; the values do not outlive this call.
-            values.push(unsafe { argument.value(session, function) }?);
-            operands.push(argument.operand());
+            unsafe { argument.push_value(session, function, &mut values) }?;
+        }
+        let is_indexing = matches!(function.cost, Cost::Extraction | Cost::Insertion);
+        if is_indexing
+            || occasion.choice != Choice::Device
+            || arguments.iter().any(|each| each.is_placed || each.wants_copy)
+        {
+            operands.extend(arguments.iter().map(Argument::operand));
         }
         let outputs = outputs.max(function.sets_ans.into());
         let outcome = session.run(&Request {

@@ -1,6 +1,6 @@
 //! `gpuAuto`, and the choice of the device or the host for a call that the user has left open.
 
-use super::costs::{indexed_len, work_of};
+use super::costs::{indexed_len, priced_bytes, work_of};
 use super::request::{Choice, Request};
 use super::{Call, Function, Output, Outputs, Session, Value};
 use crate::dialect::prefer_single;
@@ -152,11 +152,13 @@ impl Session {
         let site = request.site(&work);
         if !self.placement.places_all {
             let operands = self.locate_operands(request, &work);
-            self.history.origin = self
-                .placement
-                .ledgers
-                .choose(site, &work, operands, &self.prices())
-                .ok_or(stays)?;
+            let origin = self.placement.ledgers.choose(site, &work, operands, &self.prices());
+            // What will be sent anyway is never built on the host for the sake of an earlier loss.
+            let is_free = is_expected && work.host_time >= operands.upload;
+            self.history.origin = origin.or(is_free.then_some(site)).ok_or(stays)?;
+        }
+        if !is_resident && !self.has_resident_values() {
+            self.begin_program();
         }
         Ok(())
     }
@@ -165,7 +167,7 @@ impl Session {
         let (prices, mut found, mut largest) = (self.prices(), Operands::default(), 0);
         let least_kept = self.placement.thresholds().least_kept;
         for (value, operand) in request.args.iter().zip(request.operands) {
-            let (bytes, history) = (value.bytes(), self.history_of(operand.id));
+            let (bytes, history) = (priced_bytes(value), self.history_of(operand.id));
             if matches!(request.function.cost, Cost::Filled(_)) && !operand.is_on_device_alone {
                 continue;
             } else if operand.is_on_device_alone {

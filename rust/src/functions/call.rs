@@ -90,7 +90,6 @@ impl Value<'_> {
         match self {
             Self::Gpu { array, .. } => array.bytes(),
             Self::Host(host) => host.len() * host.elem.bytes(),
-            Self::Sparse(host) => host.values.len() * (host.values.elem.bytes() + size_of::<u32>()),
             Self::Resource(resource) if resource.bytes() == 0 => {
                 resource.shape().len() * size_of::<f64>()
             }

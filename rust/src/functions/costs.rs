@@ -32,6 +32,8 @@ const COSTS: &[(Cost, &[&str])] = &[
 
 /// Scilab's indexing takes this long for each element.
 const INDEXING: f64 = 5.0;
+/// Converting an entry from or to Scilab's sparse format takes as long as transferring this many bytes.
+const SPARSE_ENTRY_BYTES: usize = 160;
 
 pub fn cost_of(function: &Function) -> Cost {
     let listed = COSTS.iter().find(|(_, names)| names.contains(&function.name));
@@ -52,11 +54,18 @@ pub fn work_of(function: &Function, args: &[Value]) -> Option<Work> {
     let lens = || args.iter().filter_map(Value::shape).map(|shape| shape.len() as f64);
     let largest = || lens().fold(0.0, f64::max);
     let product = |values: &[Value]| values.iter().map_while(size).product::<f64>();
-    if let Some(entries) = args.iter().find_map(sparse_entries) {
-        let dense = args.iter().find(|arg| sparse_entries(arg).is_none())?.shape()?;
-        let vectors = dense.rows().min(dense.columns()) as f64;
-        let is_product = function.cost == Cost::Product && dense.len() > 1;
-        return is_product.then(|| Work::over(entries as f64 * vectors, 2.0));
+    if args.iter().any(|arg| sparse_entries(arg).is_some()) {
+        let entries = args.iter().filter_map(sparse_entries).sum::<usize>() as f64;
+        let dense = args.iter().filter(|arg| sparse_entries(arg).is_none()).find_map(Value::shape);
+        return match (function.cost, dense) {
+            (Cost::Product, Some(dense)) => {
+                Some(Work::over(entries * dense.rows().min(dense.columns()) as f64, 3.0))
+            }
+            (Cost::Product | Cost::Mapped(_) | Cost::Reduced(_), _) => {
+                Some(Work::over(entries, 20.0))
+            }
+            _ => None,
+        };
     }
     Some(match (function.cost, args) {
         (Cost::Filled(each), [first, second, ..]) if size(first).and(size(second)).is_some() => {
@@ -102,6 +111,11 @@ pub fn work_of(function: &Function, args: &[Value]) -> Option<Work> {
         }
         _ => return None,
     })
+}
+
+/// Returns the bytes of a dense matrix that takes as long to transfer as the value does.
+pub fn priced_bytes(value: &Value) -> usize {
+    sparse_entries(value).map_or_else(|| value.bytes(), |entries| entries * SPARSE_ENTRY_BYTES)
 }
 
 /// Counts the elements that the indices pick from a matrix, taking a mask to pick all.

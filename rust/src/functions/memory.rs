@@ -8,7 +8,7 @@ use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result};
 use crate::fallback::{Fallback, Reason};
 use crate::ops::operators::ADD;
-use crate::run::{Array, evaluate_all, forget_reductions};
+use crate::run::{Array, evaluate_all};
 use crate::runtime::cache;
 use crate::shape::Shape;
 use crate::{notice, stats};
@@ -77,9 +77,7 @@ fn gpu_array(call: &mut Call) -> Result<Outputs> {
     let array = match &call.args[0] {
         _ if sparse::is_sparse(call, 0) => return sparse::gpu_array(call, precision),
         Value::Host(host) => {
-            // A program begins so. Starting afresh, its second run needs the same kernels as its first.
-            call.session.sites.forget();
-            forget_reductions(&*call.device()?);
+            call.session.begin_program();
             host.upload(&call.device()?, precision == Some(Elem::F32))?
         }
         Value::Gpu { array, .. } => array.clone(),
@@ -186,7 +184,7 @@ fn gpu_cache(call: &mut Call) -> Result<Outputs> {
 }
 
 fn fetch(call: &mut Call) -> Result<Outputs> {
-    call.session.note_download(call.args[0].bytes());
+    call.session.note_download(super::costs::priced_bytes(&call.args[0]));
     match &call.args[0] {
         Value::Resource(resource) => resource.fetch()?.only(),
         _ => Output::Fetch(call.array(0)?).only(),

@@ -50,6 +50,7 @@ pub struct Operand {
 pub struct Request<'a> {
     pub function: &'static Function,
     pub args: &'a [Value<'a>],
+    /// This is empty if every argument stays where it is.
     pub operands: &'a [Operand],
     pub outputs: usize,
     pub occasion: Occasion,
@@ -134,8 +135,9 @@ impl Session {
                 }
                 Value::Sparse(host)
                     if operand.wants_copy
-                        && request.function.cost == Cost::Product
-                        && request.leading_array().is_some() =>
+                        && (request.is_open()
+                            || (request.function.cost == Cost::Product
+                                && request.leading_array().is_some())) =>
                 {
                     Sparse::upload(host, &device, single).map(|sparse| {
                         let sparse = Rc::new(sparse);

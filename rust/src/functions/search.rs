@@ -28,7 +28,7 @@ fn find(call: &mut Call) -> Result<Outputs> {
         return Err(Error::fallback(Reason::Type));
     }
     classes::look_up(&array)?;
-    let mask = truth(&array)?.recall();
+    let mask = truth(&array)?;
     let count = if array.len() == 0 { 0 } else { mask.count()?.min(most) };
     if count == 0 {
         return Ok((0..call.outputs).map(|_| Output::empty()).collect());

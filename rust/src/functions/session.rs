@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 use crate::fallback::{Fallback, Reason};
 use crate::placement::Cost;
 use crate::profile;
-use crate::run::{Array, Held, Retention, Sites, evaluate_all, relieve};
+use crate::run::{Array, Held, Retention, Sites, evaluate_all, forget_reductions, relieve};
 use crate::runtime::{Device, DeviceInfo, Inventory};
 use rustc_hash::FxHasher;
 use std::hash::Hasher;
@@ -60,7 +60,7 @@ pub struct Session {
     /// The number of the device that `gpuDevice` named. It outlasts a reset.
     chosen: Option<usize>,
     retention: Retention,
-    pub(super) sites: Sites,
+    sites: Sites,
     /// The latest call to fall back to the host had this name and reason.
     latest_reason: Option<(&'static str, Reason)>,
     /// Each host call that is running has its reason. The innermost comes last.
@@ -147,6 +147,17 @@ impl Session {
         }
     }
 
+    /// Forgets what was predicted of earlier loops, so that a program's second run needs the same kernels as its first.
+    pub(super) fn begin_program(&self) {
+        self.sites.forget();
+        self.started.iter().for_each(|device| forget_reductions(device));
+    }
+
+    /// Tells whether any value is on a device alone.
+    pub(super) fn has_resident_values(&self) -> bool {
+        self.handles.values().any(|entry| !entry.is_copy)
+    }
+
     pub fn started_devices(&self) -> impl Iterator<Item = &Rc<Device>> {
         self.started.iter()
     }
@@ -204,24 +215,33 @@ impl Session {
         self.handles.values().filter(|entry| !entry.is_copy && takes_memory(entry)).count()
     }
 
-    /// The value behind an ID, as an argument of the call about to run. `gpuFree` alone takes a
-    /// stale one, or one on a lost device.
+    /// Returns the dense matrix behind an ID, as an argument of the call about to run, if its device is alive.
+    #[inline(always)]
+    pub fn matrix_argument(&mut self, id: u64, temporary: bool) -> Option<Array> {
+        let Content::Matrix(array, held) = &mut self.handles.get_mut(id)?.content else {
+            return None;
+        };
+        array.device().check_alive().ok()?;
+        self.arguments.push(id);
+        held.take_if(|_| temporary);
+        Some(array.clone())
+    }
+
+    /// Does likewise for any value. `gpuFree` alone takes a stale ID, or one on a lost device.
     pub fn argument(
         &mut self,
         function: &Function,
         id: u64,
         temporary: bool,
     ) -> Result<Value<'static>> {
+        if let Some(array) = self.matrix_argument(id, temporary) {
+            return Ok(Value::Gpu { array, temporary });
+        }
         self.arguments.push(id);
-        let frees = || function.name == "gpuFree";
-        match self.handles.get_mut(id).map(|entry| &mut entry.content) {
-            Some(Content::Matrix(array, held)) => {
-                array.device().check_alive().or_else(|lost| frees().then_some(()).ok_or(lost))?;
-                held.take_if(|_| temporary);
-                Ok(Value::Gpu { array: array.clone(), temporary })
-            }
+        match self.handles.get(id).map(|entry| &entry.content) {
             Some(Content::Resource(resource)) => Ok(Value::Resource(resource.clone())),
-            None if frees() => Ok(Value::Other),
+            _ if function.name == "gpuFree" => Ok(Value::Other),
+            Some(Content::Matrix(array, _)) => array.device().check_alive().and(Err(Error::Freed)),
             None => Err(Error::Freed),
         }
     }

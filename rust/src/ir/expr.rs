@@ -47,8 +47,6 @@ pub struct Fold<N> {
     pub is_second_stage: bool,
     /// In a second stage, this holds the positions or the reserves that go with the partial results.
     pub companions: Option<N>,
-    /// In a matrix product with one long dimension and two short ones, this is the long one.
-    pub thin_rows: Option<usize>,
 }
 
 /// A masked value has the elements of `full` where `mask` holds, as `x(mask)` does.
@@ -63,9 +61,6 @@ pub struct Masked<N> {
 /// A formula works out for itself where to read its inputs, and fuses as a map does.
 #[derive(Clone, PartialEq, Hash)]
 pub enum Formula {
-    /// The inputs are a matrix and its taps. The result is `size` elements of their full convolution,
-    /// from `start` on.
-    Stencil { extents: [usize; 2], taps: [usize; 2], start: [usize; 2], size: [usize; 2] },
     /// The inputs are points, materialised knots, their values and a fill. The result is the linear
     /// interpolation in a mode of `knots.cl`.
     Curve { mode: usize },
@@ -87,7 +82,6 @@ impl<N> Fold<N> {
             yields_position: false,
             is_second_stage: false,
             companions: None,
-            thin_rows: None,
         }
     }
 
@@ -161,7 +155,6 @@ impl<N> Expr<N> {
                 yields_position: fold.yields_position,
                 is_second_stage: fold.is_second_stage,
                 companions: fold.companions.as_ref().map(rename),
-                thin_rows: fold.thin_rows,
             }),
             Self::Masked(Masked { full, mask, is_named }) => {
                 Expr::Masked(Masked { full: rename(full), mask: rename(mask), is_named: *is_named })

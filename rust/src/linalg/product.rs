@@ -5,14 +5,13 @@
 
 use super::gemm::{Block, Form, Gemm, Part};
 use crate::array::arrange::{identity, precision_of};
-use crate::array::elementwise::{binary, multiply, unary};
+use crate::array::elementwise::{multiply, unary};
 use crate::array::integers::product_of_any;
 use crate::array::reduce::{Along, reduce, rounded_like, widened};
 use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result};
 use crate::fallback::Reason;
 use crate::ops::functions::{COMPLEX, CONJ, IMAG, REAL};
-use crate::ops::operators::ADD;
 use crate::ops::reductions::SUM;
 use crate::run::{Array, Layout, Strided};
 use crate::runtime::Buffer;
@@ -41,23 +40,8 @@ fn product_of_floats(a: &Array, b: &Array) -> Result<Array> {
     let elem = if elem == Elem::Bool { precision_of(a) } else { elem };
     let (a, b) = (a.cast(elem), b.cast(elem));
     let is_small = k <= SMALL_TERMS[0] && m * n * k <= SMALL_TERMS[1];
-    // Complex sums would take too many registers.
-    let thin = |long, short| -> Result<bool> {
-        Ok(a.limits().is_thin(long, short)
-            && !a.is_ones()
-            && !b.is_ones()
-            && !a.resolved_elem()?.promote(b.resolved_elem()?).is_complex())
-    };
     if m * n * k > MAX_LEN {
         blocked(&a, &b)
-    } else if thin(k, [m, n])? {
-        Ok(terms(&a, &b, true)?.sum_thin(0, shape))
-    } else if thin(m, [k, n])? {
-        // Every row would compute all of it again.
-        if !b.is_at_hand() {
-            b.buffer()?;
-        }
-        Ok(terms(&a, &b, false)?.sum_thin(2, shape))
     } else if m == 1 || n == 1 || k <= FEW_TERMS || is_small {
         Ok(fused(&a, &b)?.reshape(shape))
     } else {
@@ -68,19 +52,6 @@ fn product_of_floats(a: &Array, b: &Array) -> Result<Array> {
 /// The sums of all `m*n*k` terms, ordered so that neighbouring terms read neighbours in memory.
 fn fused(a: &Array, b: &Array) -> Result<Array> {
     let (m, k, n) = (a.shape().rows(), a.shape().columns(), b.shape().columns());
-    for (factor, times) in [(a, n), (b, m)] {
-        if k > 1 && times > 1 {
-            factor.prepare_to_broadcast()?;
-        }
-    }
-    if !a.is_ones()
-        && !b.is_ones()
-        && m.min(n) > 1
-        && (2..=FEW_TERMS).contains(&k)
-        && m * n * k > SMALL_TERMS[1]
-    {
-        return outer_products(a, b);
-    }
     // This decides the order of the sums, so it rests on how the factors were written, and not on what
     // has been computed.
     let k_first = if n == 1 { m == 1 || a.is_transpose() } else { m == 1 && !b.is_transpose() };
@@ -91,18 +62,6 @@ fn fused(a: &Array, b: &Array) -> Result<Array> {
         let along = Along::Axis(if k_first { 0 } else { 2 });
         Ok(rounded_like(reduce(&SUM, &widened(&terms), along)?, &terms))
     }
-}
-
-/// Their sum, unrolled, so that a work-item can have the loads of several elements in flight.
-fn outer_products(a: &Array, b: &Array) -> Result<Array> {
-    let (m, k, n) = (a.shape().rows(), a.shape().columns(), b.shape().columns());
-    let shape = Shape::new(&[m, n])?;
-    let outer = |l: usize| {
-        let column = a.view(shape.clone(), Layout::strided((l * m) as i64, [(m, 1), (n, 0)]))?;
-        let row = b.view(shape.clone(), Layout::strided(l as i64, [(m, 0), (n, k as i64)]))?;
-        multiply(&column, &row)
-    };
-    (1..k).try_fold(outer(0)?, |sum, l| binary(&ADD, &sum, &outer(l)?))
 }
 
 /// As an array of `k` x `m` x `n` if `k_first`, and otherwise of `m` x `n` x `k`.

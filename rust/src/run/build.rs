@@ -6,7 +6,7 @@ use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result};
 use crate::fallback::Reason;
 use crate::ir::{Expr, Fold, Formula, Layout, Piece};
-use crate::ops::reductions::{Reduction, SUM};
+use crate::ops::reductions::Reduction;
 use crate::ops::{Few, Op, TurnsComplex};
 use crate::rewrite::{masks, simplify};
 use crate::runtime::Device;
@@ -150,13 +150,5 @@ impl Array {
     ) -> Self {
         let fold = Fold::new(reduction, self.clone(), inner, len);
         self.beside(shape, Expr::Fold(Fold { yields_position: true, ..fold }))
-    }
-
-    /// Sums the terms of a thin product along the first or the last of their three dimensions. The first
-    /// is the long one, and each term must be an operation on views of the factors.
-    pub fn sum_thin(&self, axis: usize, shape: Shape) -> Self {
-        let [inner, len, _] = self.shape().around(axis);
-        let fold = Fold::new(&SUM, self.clone(), inner, len);
-        self.beside(shape, Expr::Fold(Fold { thin_rows: Some(self.shape().rows()), ..fold }))
     }
 }

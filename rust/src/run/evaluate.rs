@@ -10,8 +10,7 @@ use crate::ir::{Expr, Fold};
 use crate::profile;
 use crate::rewrite::{folds, masks};
 use crate::runtime::{Buffer, Device, copying};
-use crate::schedule::tuning::EARLY_FOLD_LEN;
-use crate::schedule::{Goal, Graph, Live, Mode, Split, Work, with_siblings};
+use crate::schedule::{Goal, Mode, Split, Work, with_siblings};
 use crate::shape::Shape;
 use std::rc::Rc;
 use std::slice::from_ref;
@@ -52,30 +51,6 @@ impl Array {
         match self.is_unique() && self.owns_buffer() {
             true => self.buffer(),
             false => self.device.duplicate(&*self.buffer()?).map(Rc::new),
-        }
-    }
-
-    /// Starts a large reduction that has nothing costly to share with later ones, so that it runs
-    /// while Scilab goes on.
-    pub fn start_early(&self) -> Result<()> {
-        let is_due = |fold: Fold<Self>| {
-            fold.source.len() >= EARLY_FOLD_LEN
-                && Live::GRAPH.is_cheap_but_for_broadcasts(&fold.source)
-        };
-        if self.as_fold().is_some_and(is_due) { prepare(from_ref(self)) } else { Ok(()) }
-    }
-
-    /// Materialises now what a kernel that broadcasts the array would need first. If that stayed pending,
-    /// a loop of such readers would be a chain whose every kernel walks all the rest.
-    pub fn prepare_to_broadcast(&self) -> Result<()> {
-        let source = match self.expr().as_deref() {
-            Some(Expr::View(source, _)) => Some(source.clone()),
-            _ => None,
-        };
-        match source {
-            Some(source) => source.prepare_to_broadcast(),
-            None if Live::GRAPH.is_cheap(self) => Ok(()),
-            None => prepare(from_ref(self)),
         }
     }
 
@@ -196,8 +171,7 @@ fn step_without_kernel(node: &Array) -> Result<()> {
 /// Takes a step towards reducing the chunks of folds, and returns whether they are reduced. The kernel
 /// stores `stored` on the way, unless that is a mask which has been counted ahead.
 pub(super) fn reduce(mut roots: Vec<Array>, split: Split, stored: Option<&Array>) -> Result<bool> {
-    let is_scalar =
-        |fold: &Fold<Array>| split.posts(fold) && !fold.is_second_stage && !split.is_thin;
+    let is_scalar = |fold: &Fold<Array>| split.posts(fold) && !fold.is_second_stage;
     let is_plain =
         roots.len() == 1 && stored.is_none_or(|node| node.elem() == Elem::Bool) && roots[0].fuses();
     let lead = match roots[0].as_fold().filter(|fold| is_plain && is_scalar(fold)) {

@@ -1,26 +1,22 @@
 //! Boolean masks: counting one, listing its true positions, and taking elements under it.
 //!
-//! A count costs a wait for the device, so it is kept on the mask, and a mask written out twice,
-//! as in `x(x > 0) = log(x(x > 0))`, is known again by its fingerprint.
+//! A count costs a wait for the device, so it is kept on the mask.
 
-use super::array::{Array, WeakArray};
+use super::array::Array;
 use super::evaluate::reduce;
 use super::memory::Spare;
-use crate::cache::Cache;
 use crate::codegen::fixed::{Fixed, defines};
 use crate::elem::{Elem, Scalar};
 use crate::error::Result;
-use crate::ir::{Axis, Expr, Fingerprint, IndexFacts, Layout, Masked, Pick};
+use crate::ir::{Axis, Expr, IndexFacts, Layout, Masked, Pick};
 use crate::ops::reductions::SUM;
 use crate::ops::{Op, Yields};
 use crate::rewrite::masks;
-use crate::runtime::{Arg, Attachment, Buffer, Mailbox, Range};
+use crate::runtime::{Arg, Buffer, Mailbox, Range};
 use crate::schedule::Split;
 use crate::shape::Shape;
 use std::cell::OnceCell;
 use std::rc::Rc;
-
-const REMEMBERED_MASKS: usize = 8;
 
 #[derive(Default)]
 struct MaskMemo {
@@ -41,39 +37,18 @@ struct Tally {
     chunk_counts: Rc<Buffer>,
 }
 
-/// A counted mask is materialised, so only its fingerprint can tell that a new expression equals it.
-#[derive(Default)]
-struct Counted(Cache<(Fingerprint, usize), WeakArray, REMEMBERED_MASKS>);
-
-impl Attachment for Counted {}
-
-impl Counted {
-    fn find(&self, mask: &Array) -> Option<Array> {
-        self.0.get(&(mask.fingerprint(), mask.len()))?.upgrade()
-    }
-
-    fn add(&self, mask: &Array) {
-        self.0.insert((mask.fingerprint(), mask.len()), mask.downgrade());
-    }
-}
-
 const POSITIONS: Fixed = Fixed("positions", &[include_str!("positions.cl")]);
 
 impl Array {
-    /// Returns this boolean array, or an equal one that is counted already.
-    pub fn recall(&self) -> Self {
-        self.device.attachment::<Counted>().find(self).unwrap_or_else(|| self.clone())
-    }
-
     /// Counts the true elements of this boolean array, which is not empty.
     pub fn count(&self) -> Result<usize> {
-        let mask = self.recall();
-        let known = mask.spare::<MaskMemo>();
-        known.positions.get().map_or_else(|| Ok(mask.tally(&known)?.count), |list| Ok(list.len()))
+        let known = self.spare::<MaskMemo>();
+        known.positions.get().map_or_else(|| Ok(self.tally(&known)?.count), |list| Ok(list.len()))
     }
 
     pub fn is_counted(&self) -> bool {
-        self.device.attachment::<Counted>().find(self).is_some()
+        let known = self.memo::<MaskMemo>();
+        known.tally.get().is_some() || known.positions.get().is_some()
     }
 
     /// Tells whether an element of this boolean array is true. The same kernel stores `result`, which has as
@@ -107,7 +82,6 @@ impl Array {
             return Ok(tally);
         }
         let tally = self.count_storing(self)?;
-        self.device.attachment::<Counted>().add(self);
         Ok(known.tally.get_or_init(|| tally))
     }
 
@@ -115,26 +89,22 @@ impl Array {
     pub fn note_positions(&self, positions: Self) {
         let (bound, distinct_run) = (self.len(), positions.len());
         positions.facts().as_index.set(Some(IndexFacts { bound, tight: false, distinct_run }));
-        let known = self.spare::<MaskMemo>();
-        if known.positions.set(positions).is_ok() && known.tally.get().is_none() {
-            self.device.attachment::<Counted>().add(self);
-        }
+        self.spare::<MaskMemo>().positions.get_or_init(|| positions);
     }
 
     /// Returns the one-based positions of the true elements, as a `U32` column.
     pub fn positions(&self) -> Result<Self> {
-        let mask = self.recall();
-        let known = mask.spare::<MaskMemo>();
+        let known = self.spare::<MaskMemo>();
         if let Some(positions) = known.positions.get() {
             return Ok(positions.clone());
         }
-        let (device, tally) = (&self.device, mask.tally(&known)?);
+        let (device, tally) = (&self.device, self.tally(&known)?);
         let listed = device.alloc(tally.count * Elem::U32.bytes())?;
         if tally.count > 0 {
             let group = if device.info.is_cpu { 1 } else { device.group_size() };
             let kernel = POSITIONS.kernel(device, Elem::U32, &defines![GROUP = group])?;
             let sizes = [self.len() as u32, tally.split.chunk_len as u32];
-            let flags = mask.buffer()?;
+            let flags = self.buffer()?;
             let args = [
                 Arg::Buffer(&flags),
                 Arg::Buffer(&tally.chunk_counts),
@@ -144,7 +114,7 @@ impl Array {
             device.launch(&kernel, Range::groups(tally.split.chunks, group), &args)?;
         }
         let positions = Self::from_buffer(device, Shape::column(tally.count)?, Elem::U32, listed);
-        mask.note_positions(positions.clone());
+        self.note_positions(positions.clone());
         Ok(positions)
     }
 
@@ -158,7 +128,7 @@ impl Array {
     /// Returns the elements under a mask of as many, with the type that they have together.
     pub fn under(&self, mask: &Self) -> Result<Masked<Self>> {
         self.resolve_speculations()?;
-        let masked = Masked { full: self.clone(), mask: mask.recall(), is_named: false };
+        let masked = Masked { full: self.clone(), mask: mask.clone(), is_named: false };
         Ok(match self.elem().is_complex() {
             true => masked.with_full(masked.padded(Scalar::ZERO).demote()),
             false => masked,
@@ -170,7 +140,6 @@ impl Array {
         if let Some(integers) = masked.full.integer_backing() {
             return Self::from_masked(masked.with_full(integers), shape).cast(Elem::F64);
         }
-        let masked = Masked { mask: masked.mask.recall(), ..masked };
         masked.full.clone().beside(shape, Expr::Masked(masked))
     }
 

@@ -100,8 +100,7 @@ impl Body {
             | Action::Repeat
             | Action::Map(_)
             | Action::ChunkLoop(_)
-            | Action::FirstLane
-            | Action::ThinLoop => self.open_scopes.push(Scope(number + 1)),
+            | Action::FirstLane => self.open_scopes.push(Scope(number + 1)),
             Action::End => drop(self.open_scopes.pop()),
             _ => {}
         }

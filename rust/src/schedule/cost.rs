@@ -7,7 +7,7 @@ use super::tuning::{
     MAX_SELECTED_PIECES, NEARBY_LOAD_COST, PATCHED_LEN, SHARED_LOAD_COST,
 };
 use crate::elem::Elem;
-use crate::ir::{Expr, Formula, Node, Piece, Walk};
+use crate::ir::{Expr, Formula, Node, Piece};
 use std::borrow::Borrow;
 use std::marker::PhantomData;
 use std::ops::Deref;
@@ -128,7 +128,6 @@ pub trait Graph: Sized {
 fn own_cost<N>(expr: &Expr<N>) -> usize {
     match expr {
         Expr::Map(op, _) => op.cost,
-        Expr::Formula(Formula::Stencil { taps, .. }, _) => 3 * taps[0] * taps[1],
         Expr::Formula(Formula::Curve { .. }, _) => 72,
         Expr::Formula(Formula::Reflection { .. } | Formula::Hermitian { .. }, _) => 3,
         _ => 0,
@@ -219,15 +218,6 @@ pub struct Live<B>(PhantomData<B>);
 
 impl<B: Observed> Live<B> {
     pub const GRAPH: Self = Self(PhantomData);
-
-    /// Does as `is_cheap`, once what a node broadcasts has been stored, as it will be if it is costly.
-    pub fn is_cheap_but_for_broadcasts(&self, node: &Node<B>) -> bool {
-        self.is_cheap(node) || {
-            let stored: Vec<_> =
-                Walk::below(node).iter().filter_map(|each| self.broadcast_source(each)).collect();
-            Prices::flat(self, LOAD_COST, &stored).spend(node, CHEAP_COST).is_some()
-        }
-    }
 }
 
 impl<B: Observed> Graph for Live<B> {

@@ -52,7 +52,6 @@ fn operation(graph: &Snapshot, id: Id) -> Option<&'static str> {
         Expr::Cast(..) => "convert",
         Expr::Pieces(..) => "assemble",
         Expr::Fold(_) => "reduce",
-        Expr::Formula(Formula::Stencil { .. }, _) => "convolve",
         Expr::Formula(Formula::Curve { .. }, _) => "interpolate",
         Expr::Formula(..) => "mirror",
         _ => return None,

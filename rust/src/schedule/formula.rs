@@ -5,27 +5,11 @@ use super::kernel::{Action, IndexOp, Operand};
 use super::snapshot::Id;
 use crate::elem::Elem;
 use crate::ir::{Formula, Index};
-use crate::ops::Few;
-use crate::ops::operators::MULTIPLY;
 use crate::shape::{Dims, strides};
 
 impl Fuser<'_> {
     pub fn follow(&mut self, formula: &Formula, inputs: &[Id], elem: Elem, at: &At) -> Operand {
         match *formula {
-            Formula::Stencil { extents, taps, start, size } => {
-                let place = self.body.indices.coordinates(&at.index, size.into_iter());
-                let [down, across] = [0, 1].map(|axis| {
-                    let first = Index { movable: true, ..place[axis].clone() };
-                    let is_inside =
-                        start[axis] + 1 >= taps[axis] && start[axis] + size[axis] <= extents[axis];
-                    let reach = |tap| {
-                        let offset = first.offset + start[axis] as i64 - tap as i64;
-                        self.clamped(Index { offset, ..first.clone() }, extents[axis], is_inside)
-                    };
-                    (0..taps[axis]).map(reach).collect::<Vec<_>>()
-                });
-                self.sum_terms(inputs, &down, &across, elem, at.visits.max(Visits::AtMostOnce))
-            }
             Formula::Curve { mode } => self.interpolate(inputs, mode, elem, at),
             Formula::Reflection { ref dims, chosen, rows } => {
                 let extents = (0..dims.len()).map(|axis| if axis == 0 { rows } else { dims[axis] });
@@ -36,44 +20,6 @@ impl Fuser<'_> {
             }
             Formula::Hermitian { ref dims, chosen } => self.complete(inputs[0], dims, chosen, at),
         }
-    }
-
-    /// Returns a coordinate that is safe to read at, and the condition under which it is the one asked for.
-    fn clamped(&mut self, coordinate: Index, extent: usize, is_inside: bool) -> (Index, Operand) {
-        if is_inside {
-            return (coordinate, Operand::Literal(1));
-        }
-        let bounds = [self.body.value_of(&coordinate), self.body.word(extent - 1)];
-        (
-            self.body.position(IndexOp::Clamp, &bounds, extent),
-            self.body.push(Action::IsWithin, Elem::Bool, &bounds),
-        )
-    }
-
-    /// Terms outside the matrix are left out, so that an infinite tap spoils only what it touches.
-    fn sum_terms(
-        &mut self,
-        inputs: &[Id],
-        down: &[(Index, Operand)],
-        across: &[(Index, Operand)],
-        elem: Elem,
-        visits: Visits,
-    ) -> Operand {
-        let (source, taps) = (inputs[0], inputs[1]);
-        let elems = Few::from_iter([self.elem(source), self.elem(taps)]);
-        let mut sum = self.body.push(Action::Zero, elem, &[]);
-        let terms = across.iter().flat_map(|column| down.iter().map(move |row| (row, column)));
-        for (tap, (row, column)) in (0..).zip(terms) {
-            let mut index = row.0.clone();
-            index.add(&column.0, self.graph[source].rows as i64);
-            let tap = self.body.indices.given(Operand::Literal(tap), self.graph[taps].len);
-            let places = [self.at(index, visits), self.at(tap, Visits::Repeatedly)];
-            let factors = [self.value(source, &places[0]), self.value(taps, &places[1])];
-            let term =
-                self.body.push(Action::Apply(&MULTIPLY, elems.clone(), false), elem, &factors);
-            sum = self.body.push(Action::AddIf, elem, &[sum, term, row.1, column.1]);
-        }
-        sum
     }
 
     fn interpolate(&mut self, inputs: &[Id], mode: usize, elem: Elem, at: &At) -> Operand {

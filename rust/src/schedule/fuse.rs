@@ -106,7 +106,6 @@ impl<'a> Fuser<'a> {
         let is_costly = match expr {
             Expr::Const(..) | Expr::Iota => false,
             _ if graph.needs_own_kernel(expr, self.limits) => return Some(Boundary::OwnKernel),
-            Expr::Fold(fold) if self.cannot_unroll(id, fold) => return Some(Boundary::OwnKernel),
             // A view computes nothing, so its source is judged in its turn.
             Expr::View(..) if !graph[id].usage.is_live || !graph.mode.fuses => false,
             // A device may have no doubles in which to store a count.

@@ -49,9 +49,7 @@ pub fn with_siblings<B: Observed>(
     let (work, mut group) = (Work::of(first, limits), vec![first.clone()]);
     let most = match work {
         Work::Map(_) => MAX_SIBLING_MAPS,
-        Work::Reduce(split) if !split.is_thin && !is_bulky(first) && !others.is_empty() => {
-            MAX_SIBLING_FOLDS
-        }
+        Work::Reduce(_) if !is_bulky(first) && !others.is_empty() => MAX_SIBLING_FOLDS,
         _ => return group,
     };
     let mut read = Walk::below(first);

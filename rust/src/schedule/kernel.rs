@@ -123,7 +123,6 @@ pub enum Operand {
 pub enum Action {
     /// Reads a scalar argument `[slot]`, or the `[real, imaginary]` parts of one.
     Scalar,
-    Zero,
     /// Converts `[value]` from this type.
     Cast(Elem),
     /// Applies an operation to operands of these types, in its complex form if the flag is set.
@@ -170,19 +169,9 @@ pub enum Action {
     /// Opens a block for the first lane: `[lane, output, outputs, chunks, chunk]` gives the place of
     /// the chunk's result.
     FirstLane,
-    /// Finds a group's share of a thin product: `[chunk len, len]` gives `[item, chunk, end]`.
-    ThinChunk,
-    /// Opens the loop over that share: `[chunk, chunk len, item, end, lanes]` gives the row.
-    ThinLoop,
-    /// Joins so many lanes of each sum, and writes it: `[buffer, chunks, chunk, item]` and then the sums.
-    StoreSums(usize),
 
-    /// Tests `[position, last]`.
-    IsWithin,
     /// Tests `[earlier tests, position, last, remainder]` for an element of a span.
     IsInSpan,
-    /// Adds `[sum, term]` if both `[conditions]` hold.
-    AddIf,
     /// Searches `[knots, count, point, mode]`, and gives `[place, interval]`.
     FindKnot,
     /// Interpolates `[place, point, left, right, mode, fill]`.

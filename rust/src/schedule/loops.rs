@@ -6,7 +6,7 @@ use super::kernel::{Action, Boundary, Groups, MapLoop};
 use super::snapshot::{Goal, Id};
 use super::tuning::{ELEMENTS_PER_ITEM, LIGHT_COST, MAX_UNROLLED_NODES, MIN_TILED_SIDE, TILE};
 use crate::elem::Elem;
-use crate::ir::{Expr, Formula, Index, Layout};
+use crate::ir::{Expr, Index, Layout};
 
 impl Fuser<'_> {
     /// Makes the body of the kernel, and returns its work-groups.
@@ -16,7 +16,7 @@ impl Fuser<'_> {
             Goal::Write(elem, ref places) => self.scatter(elem, places),
             Goal::Reduce(split, stored) => {
                 self.required.extend(stored);
-                if split.is_thin { self.reduce_thin(split) } else { self.reduce_chunks(split) }
+                self.reduce_chunks(split)
             }
         }
     }
@@ -46,9 +46,6 @@ impl Fuser<'_> {
     fn scatter(&mut self, elem: Elem, places: &Layout<Id>) -> Groups {
         let (graph, len, target) = (self.graph, places.len(), self.bind_target(elem));
         let (at, groups) = self.open_map(len, true);
-        if self.has_thin_columns(len) && self.unrolled_column_len(len) == Some(len) {
-            self.enter_rows(&at.index, len);
-        }
         let written = self.value_as(graph.roots[0], &at, elem);
         let place = Index { movable: true, ..self.locate(places, &at) };
         self.store(target, &place, written);
@@ -136,7 +133,6 @@ impl Fuser<'_> {
             Some(&Expr::View(source, ref layout)) => {
                 usize::from(!layout.is_identity(graph[source].len) && 2 * graph[source].len > len)
             }
-            Some(Expr::Formula(Formula::Stencil { taps, .. }, _)) => taps[1],
             _ => 0,
         };
         rows.min(len / rows) >= MIN_TILED_SIDE

@@ -77,14 +77,7 @@ fn topmost(graph: &Snapshot, is_chosen: impl Fn(Id) -> bool) -> Vec<Id> {
 
 /// Returns a node whose materialisation makes an oversized kernel about half as large.
 fn halfway(graph: &Snapshot) -> Option<Id> {
-    // The terms of a thin product, and the factors that are broadcast over them, are too large to store.
-    let products =
-        graph.ids().filter_map(|id| graph.fold(id)).filter(|fold| fold.thin_rows.is_some());
-    let terms: Vec<_> = products
-        .flat_map(|fold| graph.inputs(fold.source).into_iter().chain([fold.source]))
-        .collect();
-    let is_step =
-        |&id: &Id| !graph.inputs(id).is_empty() && graph.roots[..] != [id] && !terms.contains(&id);
+    let is_step = |&id: &Id| !graph.inputs(id).is_empty() && graph.roots[..] != [id];
     let steps: Vec<_> = graph.ids().filter(is_step).collect();
     steps.get(steps.len() / 2).copied()
 }

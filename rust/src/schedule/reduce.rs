@@ -1,4 +1,4 @@
-//! The loops of reductions: within another kernel, split into chunks, or as a thin product.
+//! The loops of reductions: within another kernel, or split into chunks.
 
 use super::cost::Graph;
 use super::fuse::{At, Fuser, Visits};
@@ -132,41 +132,6 @@ impl Fuser<'_> {
             ..=3 => 4,
             _ => 2,
         })
-    }
-
-    /// Does as `reduce_chunks` for a thin product, with every output in each work-item. Each element of
-    /// a factor is then read, or computed, once.
-    pub fn reduce_thin(&mut self, split: Split) -> Groups {
-        let fold = self.graph.fold(self.graph.roots[0]).expect("the root of a reduction is a fold");
-        let elem = self.elem(fold.source);
-        let [len, chunk_len, chunks] =
-            [split.len, split.chunk_len, split.chunks].map(|value| self.body.word(value));
-        let [item, chunk, end] =
-            self.body.push_for(Action::ThinChunk, Elem::U32, &[chunk_len, len]);
-        let sums: Vec<_> =
-            (0..split.outputs).map(|_| self.body.push(Action::Zero, elem, &[])).collect();
-        let lanes = Operand::Literal(split.lanes as u32);
-        let row = self.body.act(Action::ThinLoop, &[chunk, chunk_len, item, end, lanes]);
-        let row = self.body.indices.given(row, split.len);
-        self.enter_rows(&row, split.len);
-        for (offset, &value) in (0..).zip(&sums) {
-            let at = self.at(Index { offset, ..Index::default() }, Visits::AtMostOnce);
-            self.fold_element(fold, Partial { value, companion: None }, &at, &row);
-        }
-        self.store_columns();
-        self.body.end();
-
-        let buffer =
-            self.bind(Binding::Partials(split.outputs * split.chunks * elem.bytes()), elem);
-        if split.lanes > 1 {
-            self.body.require_group(split.lanes);
-        }
-        self.body.push(
-            Action::StoreSums(split.lanes),
-            elem,
-            &[&[buffer, chunks, chunk, item], &sums[..]].concat(),
-        );
-        Groups { counts: [split.chunks, 1], size: split.lanes }
     }
 
     fn combiner(&self, fold: &Fold<Id>) -> Combiner {

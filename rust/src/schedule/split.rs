@@ -2,10 +2,7 @@
 //!
 //! The order of a sum depends on its shape and the device's limits alone, so it repeats exactly.
 
-use super::tuning::{
-    FEW_CHUNKS, GROUPS_PER_UNIT, MAX_COLUMNS, MIN_THIN_GROUP, MIN_THIN_ROWS, SHORT_FOLD_LEN,
-    WIDE_GROUP,
-};
+use super::tuning::{FEW_CHUNKS, GROUPS_PER_UNIT, SHORT_FOLD_LEN, WIDE_GROUP};
 use crate::ir::Fold;
 
 /// These limits are all that the scheduler knows of a device.
@@ -31,8 +28,6 @@ pub struct Split {
     pub output_lanes: usize,
     pub chunks: usize,
     pub chunk_len: usize,
-    /// Each work-item holds all the outputs.
-    pub is_thin: bool,
 }
 
 impl Split {
@@ -56,8 +51,6 @@ impl Limits {
         let short = if fold.is_second_stage { FEW_CHUNKS } else { SHORT_FOLD_LEN };
         if len <= short || (busy && coalesced && len <= 256) {
             None
-        } else if fold.thin_rows == Some(len) {
-            Some(self.thin_split(len, outputs))
         } else {
             Some(self.split(inner, len, outputs))
         }
@@ -68,7 +61,7 @@ impl Limits {
         let [lanes, output_lanes, chunks] = share_out(self, inner, len, outputs);
         let chunk_len = len.div_ceil(chunks.max(1)).next_multiple_of(lanes);
         let chunks = len.div_ceil(chunk_len);
-        Split { inner, len, outputs, lanes, output_lanes, chunks, chunk_len, is_thin: false }
+        Split { inner, len, outputs, lanes, output_lanes, chunks, chunk_len }
     }
 
     /// A CPU runs work-items in turn. Each takes a long run of elements or, across columns, so few
@@ -103,26 +96,5 @@ impl Limits {
             many => many,
         };
         [lanes, group / lanes, chunks]
-    }
-
-    /// Tells whether a product with one long dimension and two short ones is thin. Such a product is
-    /// bound by memory, so a work-item takes one place along the long dimension, with its terms unrolled.
-    pub fn is_thin(&self, long: usize, short: [usize; 2]) -> bool {
-        long >= MIN_THIN_ROWS
-            && short.iter().all(|len| (2..=MAX_COLUMNS).contains(len))
-            && self.group_size >= MIN_THIN_GROUP
-    }
-
-    fn thin_split(&self, len: usize, outputs: usize) -> Split {
-        let lanes = match self.local_bytes >> 10 {
-            _ if self.is_cpu => 1,
-            32.. => self.group_size.min(2 * MIN_THIN_GROUP),
-            _ => MIN_THIN_GROUP,
-        };
-        // There are as many groups as leave each work-item the registers for its sums.
-        let chunks = (128 / outputs).clamp(2, 8) * self.compute_units;
-        let chunk_len = len.div_ceil(chunks).max(4 * lanes).next_multiple_of(lanes);
-        let chunks = len.div_ceil(chunk_len);
-        Split { inner: 1, len, outputs, lanes, output_lanes: 1, chunks, chunk_len, is_thin: true }
     }
 }

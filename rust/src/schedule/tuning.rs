@@ -75,12 +75,7 @@ pub const FEW_CHUNKS: usize = 32;
 /// A compute unit of a GPU runs this many groups at once.
 pub const GROUPS_PER_UNIT: usize = 8;
 pub const WIDE_GROUP: usize = 512;
-/// The factors of a shorter product stay in the cache, and a loop compiles sooner than unrolled terms do.
-pub const MIN_THIN_ROWS: usize = 1 << 13;
-pub const MIN_THIN_GROUP: usize = 64;
 
 // Work that starts before it is asked for.
-/// Reducing this many elements takes longer than a launch does.
-pub const EARLY_FOLD_LEN: usize = 1 << 19;
 /// From this length on, computing a matrix takes longer than a launch and a wait do.
 pub const PEEKED_LEN: usize = 1 << 20;

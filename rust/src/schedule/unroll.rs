@@ -6,7 +6,7 @@
 use super::cost::Graph;
 use super::fuse::{Fuser, RowLoop, Visits};
 use super::snapshot::{Id, Snapshot};
-use super::tuning::{FEW_TERMS, MAX_COLUMNS, MAX_UNROLLED_WEIGHT, MIN_COLUMN_LEN};
+use super::tuning::{MAX_COLUMNS, MAX_UNROLLED_WEIGHT, MIN_COLUMN_LEN};
 use crate::ir::{Expr, Fold, Index, Span};
 use rustc_hash::FxHasher;
 use std::hash::{Hash, Hasher};
@@ -21,7 +21,6 @@ fn column_len(graph: &Snapshot, id: Id) -> Option<usize> {
             Some(graph[source].len)
                 .filter(|&len| are_few_columns(graph[id].len, len) && !graph.is_cheap(&source))
         }
-        Expr::Fold(ref fold) => fold.thin_rows.filter(|&rows| rows != fold.len),
         _ => None,
     }
 }
@@ -75,18 +74,9 @@ impl Fuser<'_> {
         let rows = lens.find(|&rows| are_few_columns(len, rows))?;
         let unrolled = |id| match graph.pending(id) {
             Some(Expr::Pieces(..)) => 1,
-            Some(Expr::Fold(fold)) if fold.thin_rows == Some(rows) => {
-                2 * graph[fold.source].len / rows
-            }
             _ => graph.weight(&id) * (graph[id].len / rows).clamp(1, MAX_COLUMNS),
         };
         (graph.ids().map(unrolled).sum::<usize>() <= MAX_UNROLLED_WEIGHT).then_some(rows)
-    }
-
-    /// Tells whether the graph has a thin product with short sums, and columns of this length.
-    pub fn has_thin_columns(&self, len: usize) -> bool {
-        let graph = self.graph;
-        graph.ids().any(|id| graph.fold(id).is_some() && column_len(graph, id) == Some(len))
     }
 
     /// Notes that the present block runs once for each of `count` rows, whose number is `index`.
@@ -131,17 +121,6 @@ impl Fuser<'_> {
 
     /// Tells whether a fold runs along the work-item's own row.
     pub fn unrolls(&self, fold: &Fold<Id>) -> bool {
-        fold.len <= MAX_COLUMNS
-            && self
-                .row_loop()
-                .is_some_and(|rows| rows.count == fold.thin_rows.unwrap_or(fold.inner))
-    }
-
-    /// Tells whether a fold is a thin product whose left factor the kernel would read again for each column.
-    pub fn cannot_unroll(&self, id: Id, fold: &Fold<Id>) -> bool {
-        fold.thin_rows.is_some()
-            && fold.len > FEW_TERMS
-            && !self.unrolls(fold)
-            && !self.required.contains(&id)
+        fold.len <= MAX_COLUMNS && self.row_loop().is_some_and(|rows| rows.count == fold.inner)
     }
 }

@@ -10,15 +10,11 @@ use crate::ops::functions::ABS;
 use crate::ops::operators::{SQUARED_MAGNITUDE, SUBTRACT};
 use crate::ops::reductions::{SUM, TROUGH};
 use crate::ops::{Op, Yields};
-use crate::run::{Array, Formula, Layout, Piece, Span};
+use crate::run::{Array, Layout, Piece, Span};
 use crate::runtime::{Arg, Range};
 use crate::shape::{MAX_LEN, Shape};
 
 const CONVOLVE: Fixed = Fixed("convolve", &[include_str!("convolve.cl")]);
-/// Up to this many taps are spelt out in a generated kernel, where they fuse with other work.
-const FUSED_TAPS: usize = 9;
-/// For more results, a CPU gains less by that than by the tiles of `convolve.cl`.
-const FUSED_LEN_ON_CPU: usize = 1 << 14;
 /// The results that one work-item makes, when there are enough to fill the device even so.
 const TILE: usize = 8;
 /// Neighbouring work-items take this many neighbouring rows.
@@ -83,11 +79,6 @@ pub fn convolve(a: &Array, b: &Array, window: Window) -> Result<Array> {
         let upright = |row: &Array| Shape::column(row.len()).map(|shape| row.reshape(shape));
         let window = Window { start: [window.start[1], 0], size: [window.size[1], 1] };
         return Ok(convolve(&upright(a)?, &upright(b)?, window)?.reshape(shape));
-    } else if b.len() <= FUSED_TAPS && (!a.device().info.is_cpu || shape.len() <= FUSED_LEN_ON_CPU)
-    {
-        let Window { start, size: part } = window;
-        let formula = Formula::Stencil { extents: size(a), taps: size(b), start, size: part };
-        return Array::by_formula(formula, &[a, b], shape);
     }
     let (units, padded) = (a.device().info.compute_units, full.map(transform_len));
     let terms =

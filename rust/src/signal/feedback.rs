@@ -63,9 +63,8 @@ pub fn feed_back(lists: [Vec<f64>; 3], signal: &Array) -> Result<Array> {
     let first = memory.min(len - 1);
     let least = sizes.run_from(first, Shape::column(len - first)?)?.fold_all(&TROUGH);
     let peak = sizes.fold_all(&PEAK);
-    // Both kernels are queued before the first wait.
-    least.start_early()?;
-    let (peak, least) = (peak.scalar()?.parts().0, least.scalar()?.parts().0);
+    let (peak, least) =
+        (peak.scalar_beside(std::slice::from_ref(&least))?.parts().0, least.scalar()?.parts().0);
     require(peak.is_finite(), Reason::NotFinite)?;
     if memory >= len || least * f64::EPSILON >= peak * FORGOTTEN {
         return Ok(output);

@@ -4,26 +4,17 @@
 use super::plans;
 use super::symmetry::{both_halves, completed, continued, first_half, is_symmetric};
 use crate::array::elementwise::with_number;
-use crate::cache::Cache;
 use crate::error::{Error, Result};
 use crate::fallback::Fallback;
 use crate::ops::functions::{CONJ, REAL};
 use crate::ops::operators::{ADD, MULTIPLY};
 use crate::run::{Array, Wanted};
-use crate::runtime::Attachment;
 use crate::runtime::vkfft::Problem;
 use crate::shape::{Dims, Shape};
 use std::rc::Rc;
 
-/// Beside the transform of more bytes than this, the wait for the test of symmetry is short.
+/// An expression of more bytes than this is computed into a buffer that the transform overwrites.
 const LARGE_BYTES: usize = 32 << 20;
-const MAX_HISTORY: usize = 256;
-
-/// This tells, for the axes and direction of each complex transform so far, whether any input was symmetric.
-#[derive(Default)]
-struct History(Cache<(Axes, bool), bool, MAX_HISTORY>);
-
-impl Attachment for History {}
 
 /// An array's dimensions, and which of them are transformed. None has a single element, and no
 /// two that are left alone are neighbours.
@@ -194,20 +185,10 @@ fn from_real(array: &Array, axes: &Axes, inverse: bool, symmetric: Option<bool>)
     if inverse { scaled(&result, axes) } else { Ok(result) }
 }
 
-/// Where such inputs have never been symmetric, the general transform starts before the verdict.
 fn from_untested(array: Array, axes: &Axes, inverse: bool) -> Result<Array> {
-    let (history, key) = (array.device().attachment::<History>(), (axes.clone(), inverse));
-    let known = history.0.get(&key);
     let array = expendable(array)?;
-    let is_likely = known == Some(false) && array.bytes() <= LARGE_BYTES;
-    let early = || is_likely.then(|| of_complex(array.clone(), axes, inverse));
-    let (symmetric, general) = is_symmetric(&array, axes, early)?;
-    history.0.insert(key, symmetric || known == Some(true));
-    match general.filter(|_| !symmetric) {
-        Some(result) => result,
-        None if symmetric => from_symmetric(array, axes, inverse),
-        None => of_complex(array, axes, inverse),
-    }
+    let (symmetric, ()) = is_symmetric(&array, axes, || ())?;
+    if symmetric { from_symmetric(array, axes, inverse) } else { of_complex(array, axes, inverse) }
 }
 
 fn from_symmetric(array: Array, axes: &Axes, inverse: bool) -> Result<Array> {

@@ -1,6 +1,6 @@
 // <-- CLI SHELL MODE -->
 // <-- NO CHECK REF -->
-// A large regular matrix that recurs as an operand or index is sent twice at most, which must never show.
+// A large regular matrix that recurs as an operand or index is sent once, which must never show.
 exec(%gpu_root() + "tests/support.sci", -1);
 n = 20000;
 A = sin(1:n)';
@@ -9,7 +9,7 @@ order = [2:n, 1]';
 mask = A > 0;
 holder = struct("A", A + 1);
 for use = ["G + A", "G(order)", "G(mask)", "max(G, holder.A)"]
-    assert_checktrue(cost_of("for k = 1:10, gpuSync(" + use + "); end").uploaded <= 2 * 8 * n);
+    assert_checktrue(cost_of("for k = 1:10, gpuSync(" + use + "); end").uploaded <= 8 * n);
 end
 
 S = sprand(300, 300, 0.1);
