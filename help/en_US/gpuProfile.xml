@@ -27,7 +27,11 @@ with the longest first. With no argument, <literal>gpuProfile</literal> returns 
 </tr>
 <tr>
 <td><literal>reason</literal></td>
-<td>Why the step ran at that point, such as the function that needed its result</td>
+<td>Why the step ran at that point, such as the function that needed its result, or why a call ran on the host</td>
+</tr>
+<tr>
+<td><literal>file</literal>, <literal>line</literal></td>
+<td>Where a host call was made. A function that came from no file gives its name.</td>
 </tr>
 <tr>
 <td><literal>count</literal>, <literal>seconds</literal>, <literal>bytes</literal></td>

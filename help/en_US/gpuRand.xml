@@ -20,6 +20,8 @@ by rounding.</para>
 precision of <literal>G</literal>, and advances Scilab's generator just as it would for a regular matrix. For normal numbers, <literal>rand(G)</literal>
 waits for the device twice. Scilab makes normal numbers in pairs, so after an odd count it keeps one for later. While it
 keeps one, uniform numbers from <literal>rand(G)</literal> take as long as they do on the host.</para>
+<para><literal>grand(G, law, ...)</literal> does the same for <literal>"def"</literal>, <literal>"unf"</literal>, <literal>"uin"</literal>, <literal>"nor"</literal> and <literal>"exp"</literal> under the default generator. Other
+laws and generators run on the host.</para>
 </refsection>
 <refsection><title>Example</title>
 <programlisting role="example">gpuRand("seed", 7);

@@ -8,8 +8,9 @@
 </refsection>
 <refsection><title>Description</title>
 <para><literal>gpuScope</literal> puts each argument that is a double matrix of 4096 elements or more on the GPU, and calls <literal>f(X, ...)</literal>. It
-passes the other arguments, such as sizes, options, masks and containers, unchanged. It copies the results back as
-<link linkend="gpuGet">gpuGet</link> does.</para>
+passes the other arguments, such as sizes, options, masks and containers, unchanged. <literal>f</literal> runs as under
+<link linkend="gpuAuto">gpuAuto</link>, so the matrices that it makes can go to the GPU too. The results are copied back as by
+<link linkend="gpuGet">gpuGet</link>.</para>
 <para>Everything that the call put on the device is then released, even after an error, unless something such as a global
 variable still holds it. <literal>f</literal> may itself call <literal>gpuScope</literal>.</para>
 </refsection>

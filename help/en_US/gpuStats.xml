@@ -15,7 +15,7 @@
 </tr>
 <tr>
 <td><literal>matrices</literal></td>
-<td>GPU matrices that exist now</td>
+<td>GPU matrices that exist now, and placed matrices that the host has no copy of</td>
 </tr>
 <tr>
 <td><literal>used</literal></td>

@@ -13,6 +13,10 @@ runs. A regular matrix is an ordinary Scilab matrix. A kernel is a small program
 <td><emphasis>Functions</emphasis></td>
 </tr>
 <tr>
+<td>Letting the toolbox choose</td>
+<td><link linkend="gpuAuto">gpuAuto</link></td>
+</tr>
+<tr>
 <td>Copying to the device and back</td>
 <td><link linkend="gpuArray">gpuArray</link>, <link linkend="gpuGet">gpuGet</link>, <link linkend="gpuScope">gpuScope</link>, <link linkend="gpuAdd">gpuAdd</link>, <link linkend="isGpuArray">isGpuArray</link></td>
 </tr>
@@ -53,6 +57,14 @@ runs. A regular matrix is an ordinary Scilab matrix. A kernel is a small program
 <tr>
 <td><literal>SCIGPU_CACHE_DIR</literal></td>
 <td>The folder of compiled kernels, by default <literal>~/.cache/scigpu</literal></td>
+</tr>
+<tr>
+<td><literal>SCIGPU_AUTO_ALL</literal></td>
+<td>For tests: <literal>1</literal> makes <literal>gpuAuto</literal> place every matrix of 16 elements or more</td>
+</tr>
+<tr>
+<td><literal>SCIGPU_FUSION</literal></td>
+<td>For tests: <literal>off</literal> gives each operation a kernel of its own</td>
 </tr>
 <tr>
 <td><literal>SCIGPU_LOG</literal></td>

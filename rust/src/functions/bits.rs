@@ -24,7 +24,7 @@ pub fn rows() -> Vec<Function> {
         Function::replaces("bitor", 2..=2, |call| combine(call, &OR)).note(LARGE),
         Function::replaces("bitxor", 2..=2, |call| combine(call, &XOR)).note(LARGE),
         Function::replaces("bitcmp", 1..=2, complement)
-            .note("floating-point numbers, unless given one bit count of at most 52"),
+            .note("floating-point numbers, unless the second argument is a scalar of at most 52"),
         Function::replaces("bitget", 2..=2, get).note(POSITIONS),
         Function::replaces("bitset", 2..=3, set).note(POSITIONS),
     ]

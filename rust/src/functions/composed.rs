@@ -46,8 +46,7 @@ const OF_FLOATS: &[&str] = &["hilbert", "horner"];
 const LEAST_FACTORED: usize = 4096;
 pub(super) const NOT_FLOAT: &str = "boolean and integer matrices";
 const NOT_REAL: &str = "complex, boolean and integer matrices";
-const NOT_OBLONG: &str =
-    "a matrix in single precision, of under 4096 elements, or not twice as long as it is wide";
+const NOT_OBLONG: &str = "a matrix that is single, has under 4096 elements, or whose longer side is under twice its shorter side";
 
 pub fn rows() -> Vec<Function> {
     let each = |names: &'static [&str], run, note| {
@@ -71,7 +70,7 @@ pub fn rows() -> Vec<Function> {
         sets("union", 3, |call| of_sets(call, call.outputs > 1)),
         Function::replaces("svd", 1..=2, svd)
             .outputs(3)
-            .note("as `pinv`; singular vectors without \"e\""),
+            .note("the same matrices as `pinv`; `[U, S, V] = svd(A)` without \"e\""),
     ];
     rows.extend(each(OF_REALS, |call| unchanged(call, false), NOT_REAL));
     rows.extend(each(OF_FLOATS, |call| unchanged(call, true), NOT_FLOAT));

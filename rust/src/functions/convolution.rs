@@ -22,7 +22,7 @@ pub fn rows() -> Vec<Function> {
         Function::replaces("xcorr", 0..=MANY, xcorr).outputs(MANY).note(NOT_FLOAT),
         Function::replaces("filter", 3..=4, filter)
             .outputs(2)
-            .note("polynomials; feedback of an order above 24, that takes over a quarter of a long signal to die away, or with NaN or Inf"),
+            .note("polynomials; a recursive filter whose order is above 24, whose impulse response outlasts a quarter of a long signal, or whose output has NaN or Inf"),
     ]
 }
 

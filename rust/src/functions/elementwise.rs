@@ -34,10 +34,11 @@ pub fn rows() -> Vec<Function> {
     rows.extend([
         row(&ASIN_DEGREES, |call| apply_within(call, &BEYOND_ONE)),
         row(&ACOS_DEGREES, |call| apply_within(call, &BEYOND_ONE)),
-        row(&FACTORIAL, |call| apply_within(call, &NOT_NATURAL)).note("several results"),
+        row(&FACTORIAL, |call| apply_within(call, &NOT_NATURAL))
+            .note("calls with more than one output"),
         row(&SINC, |call| gpu(unary(&SINC, &call.array(0)?.demote())?)),
         row(&BETA, beta).note("hypermatrices"),
-        row(&ROOT, nth_root).note("orders that are zero or not finite"),
+        row(&ROOT, nth_root).note("`nthroot(x, n)` where `n` is 0, Inf or NaN"),
         Function::replaces("atan", 1..=2, |call| gpu(arctangent(call)?)),
         Function::replaces("atand", 1..=2, |call| in_degrees(call, arctangent)),
         Function::replaces("asecd", 1..=1, |call| {

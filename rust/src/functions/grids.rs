@@ -23,10 +23,10 @@ use std::f64::consts::PI;
 const LARGEST_EXACT_SINGLE: f64 = (1 << f32::MANTISSA_DIGITS) as f64;
 
 pub fn rows() -> Vec<Function> {
-    const ENDS: &str = "ends that are not columns";
+    const ENDS: &str = "start and end values that are not scalars, or columns of the same size";
     vec![
         Function::replaces("linspace", 2..=3, linspace).note(ENDS),
-        Function::replaces("logspace", 2..=3, logspace),
+        Function::replaces("logspace", 2..=3, logspace).note(ENDS),
         Function::replaces("ndgrid", 1..=MANY, ndgrid).outputs(MANY),
         Function::replaces("meshgrid", 1..=3, meshgrid).outputs(3).note("complex vectors"),
         Function::hook("range", 3..=3, range),

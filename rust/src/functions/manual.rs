@@ -6,7 +6,7 @@ const INTRODUCTION: &str = "\
 <!-- Written by `make generate` from the table in rust/src/functions. -->
 # What runs where
 
-Every Scilab function takes GPU matrices. Those under a topic below run on the device, as do
+Every Scilab function takes GPU matrices. Those in the tables below run on the device, as do
 extraction, insertion and deletion with any kind of index. Any other function gets regular copies
 of its GPU arguments, runs on the host and returns regular values. So do the forms listed here as
 running on the host, and some rare ones, such as those with empty matrices.
@@ -27,7 +27,7 @@ const BY_ROLE: [(Role, &str, &str); 2] = [
     (
         Role::Query,
         "Sizes, types and arrangement",
-        "These copy nothing to the host, and leave GPU matrices in a container there.",
+        "These copy nothing to the host, and GPU matrices inside a container stay on the device.",
     ),
     (
         Role::Transparent,
@@ -50,10 +50,15 @@ fn topic_section(heading: &str, mut functions: Vec<Function>) -> String {
     if functions.is_empty() {
         return String::new();
     }
-    let mut text = format!("\n## {heading}\n\n| Function | Runs on the host for |\n|---|---|\n");
+    let mut text =
+        format!("\n## {heading}\n\n| Function | Cases that run on the host |\n|---|---|\n");
     functions.sort_by_key(|function| function.note);
     for alike in functions.chunk_by(|a, b| a.note == b.note) {
-        text += &format!("| {} | {} |\n", names(alike.iter()).replace('|', "\\|"), alike[0].note);
+        text += &format!(
+            "| {} | {} |\n",
+            names(alike.iter()).replace('|', "\\|"),
+            if alike[0].note.is_empty() { "none" } else { alike[0].note }
+        );
     }
     text
 }

@@ -21,7 +21,7 @@ use crate::shape::Shape;
 pub fn rows() -> Vec<Function> {
     let on_host = |expression, code| {
         Function::binary(expression, code, |_| Err(Error::fallback(Reason::NoDeviceVersion)))
-            .note("all operands")
+            .note("every call")
     };
     vec![
         Function::binary("a + b", "a", |call| additive(call, &ADD)),
@@ -31,7 +31,7 @@ pub fn rows() -> Vec<Function> {
         }),
         Function::binary("a ./ b", "d", |call| apply(call, divide)),
         Function::binary("a .\\ b", "q", |call| apply(call, divide_into)),
-        Function::binary("a .^ b", "j", |call| apply(call, power)).note("most powers of integers"),
+        Function::binary("a .^ b", "j", |call| apply(call, power)).note("an integer base, unless it has several elements and the exponent is one whole number from 1 to 127"),
         Function::binary("a == b", "o", |call| equality(call, &EQUAL, false)),
         Function::binary("a <> b", "n", |call| equality(call, &NOT_EQUAL, true)),
         Function::binary("a < b", "1", |call| apply(call, |a, b| binary(&LESS, a, b))),

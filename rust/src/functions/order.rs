@@ -28,7 +28,7 @@ pub fn rows() -> Vec<Function> {
         Function::replaces("diff", 1..=3, diff),
         Function::replaces("gsort", 1..=4, gsort)
             .outputs(2)
-            .note("sorting by several criteria; \"lr\" or \"lc\" of complex lines, or those of over 16 elements"),
+            .note("sorting by several criteria; \"lr\" or \"lc\" when the rows or columns are complex or have over 16 elements"),
         Function::replaces("median", 1..=2, median).note("complex and boolean matrices"),
         Function::replaces("unique", 1..=4, unique)
             .outputs(4)

@@ -18,9 +18,9 @@ const MAX_INTEGER_STEPS: f64 = 1024.0;
 pub fn rows() -> Vec<Function> {
     vec![
         Function::binary("a * b", "m", multiplication)
-            .note("a sparse matrix times 0 or a complex scalar; sparse factors with over 32 terms to an entry"),
+            .note("a sparse matrix times 0 or a complex scalar; a sparse product that needs over 32 multiplications for each entry of its factors"),
         Function::binary("a ^ b", "p", matrix_power)
-            .note("a square matrix as the exponent, or to a fractional power"),
+            .note("a square matrix as the exponent; a square matrix raised to a fractional power"),
     ]
 }
 

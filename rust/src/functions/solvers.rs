@@ -15,7 +15,7 @@ use crate::shape::Shape;
 use smallvec::smallvec;
 
 const SINGULAR: &str = "a matrix that is singular to working precision, or not finite";
-const UNSOLVED: &str = "a matrix that is rank-deficient or not finite; a tie in the choice of unknowns to leave at zero";
+const UNSOLVED: &str = "a matrix that is rank-deficient or not finite; an underdetermined system in which two columns are equally good pivots";
 
 pub fn rows() -> Vec<Function> {
     vec![
@@ -23,9 +23,9 @@ pub fn rows() -> Vec<Function> {
         Function::binary("a / b", "r", right_division).note(UNSOLVED),
         Function::replaces("lsq", 2..=3, least_squares)
             .outputs(2)
-            .note("a matrix whose full rank is in doubt, or that is not finite"),
+            .note("a matrix that may be rank-deficient, or contains Inf or NaN"),
         Function::replaces("inv", 1..=1, |call| gpu(solvers::inverse(&square(call)?)?))
-            .note("a matrix of which Scilab warns, or that is not finite"),
+            .note("a matrix that is nearly singular, or contains Inf or NaN"),
         Function::replaces("det", 1..=1, determinant).outputs(2).note(SINGULAR),
         Function::replaces("lu", 1..=1, lu).outputs(3).note(SINGULAR),
         Function::replaces("chol", 1..=1, |call| gpu(solvers::cholesky(&square(call)?)?))
@@ -35,7 +35,8 @@ pub fn rows() -> Vec<Function> {
             .note("three or four outputs; a matrix that is rank-deficient or not finite"),
         Function::replaces("expm", 1..=1, |call| gpu(solvers::exponential(&square(call)?)?))
             .note("a matrix or a result that is not finite"),
-        Function::replaces("cov", 1..=3, covariance).note("complex vectors; two rows"),
+        Function::replaces("cov", 1..=3, covariance)
+            .note("complex vectors; `cov(x, y)` of two row vectors"),
     ]
 }
 

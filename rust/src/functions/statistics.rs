@@ -20,9 +20,10 @@ use crate::order::totals::{mean, total, wide_sum};
 use crate::run::{Array, evaluate_all};
 
 pub fn rows() -> Vec<Function> {
-    const NOTE: &str = "complex and integer matrices, and hypermatrices by dimension";
+    const NOTE: &str = "complex and integer matrices, and a hypermatrix with a dimension argument";
     vec![
-        Function::replaces("norm", 1..=2, norm).note("the 2-norm of a matrix, as `pinv`"),
+        Function::replaces("norm", 1..=2, norm)
+            .note("the 2-norm of a matrix for which `pinv` runs on the host"),
         Function::replaces("trace", 1..=1, trace),
         Function::replaces("stdev", 1..=3, stdev),
         Function::replaces("variance", 1..=3, variance).outputs(2),

@@ -21,8 +21,7 @@ pub fn rows() -> Vec<Function> {
     ]
 }
 
-const COSINE_NOTE: &str =
-    "complex matrices; infinite values; an option, or dimensions given by their strides";
+const COSINE_NOTE: &str = "complex matrices; infinite values; calls with an option, or with the `dims` and `incr` arguments";
 
 fn dct(call: &mut Call, inverse: bool) -> Result<Outputs> {
     let sign = if call.args.len() > 1 { decimal(call, 1)? } else { -1.0 };
