@@ -34,6 +34,7 @@ bool ask(const Entry& entry, const types::typed_list& values, Scilabs scilabs) {
 }  // namespace
 
 GpuValue::GpuValue(Handle handle, bool is_placed, int rank, const int* dims) : serial(serials++), handle(handle), placed(is_placed), older(newest) {
+    virtual_table = *reinterpret_cast<void**>(this);
     counts[placed]++;
     set_dims(rank, dims);
     if (older) older->newer = this;

@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <string>
-#include <typeinfo>
 #include <vector>
 
 #include "scigpu.h"
@@ -27,7 +26,8 @@ public:
     ~GpuValue() override;
 
     static GpuValue* from(types::InternalType* value) {
-        const bool is_ours = value && value->getType() == ScilabUserType && typeid(*value) == typeid(GpuValue);
+        // Every object of this final class has the same virtual table.
+        const bool is_ours = value && *reinterpret_cast<void* const*>(value) == virtual_table;
         return is_ours ? static_cast<GpuValue*>(value) : nullptr;
     }
     static bool any_alive() { return newest != nullptr; }
@@ -117,6 +117,7 @@ private:
     GpuValue* newer = nullptr;
     static inline GpuValue* newest = nullptr;
     static inline uint64_t serials = 0;
+    static inline const void* virtual_table = nullptr;
     static inline size_t counts[2] = {};
 };
 

@@ -14,7 +14,7 @@ assert_checkequal(gpuScope(t_identity, ones(64, 64)), ones(64, 64));
 save(TMPDIR + "/saved.sod", "G");
 load(TMPDIR + "/saved.sod");
 
-// Regular matrices that are put off, or held: the last is a result on its way while the core is called.
+// Regular operands that are not built, or are sent once: the last is a result on its way while the core is called.
 check_anywhere(["r = P(A(:, 1)) * ones(1, 300) + ones(3, 1) * (1:300)"; "r = [P(A); zeros(99, 4)]"; "r = ones(300, 1) * A(1, :) + %s"
                 "refused: r = 2 * ones(300, 1) + P(A)"]);
 check_error("ones(300, 1) + undefined", "Undefined variable");
@@ -30,6 +30,17 @@ disp(G, k, I, gpuDevices(), gpuStats(), gpuCache());
 for refused = ["gpuLaunch(k, 1)", "gpuLaunch(k, 1, ""z"", 1, 1, 1)", "gpuKernel(""~/absent"", ""k"")", "gpuKernel([], 1)", "gpuArray(%s)"]
     check_error(refused, "gpu");
 end
+
+// Placed matrices come to the host for scalar code, for a host function and inside a container, and go back.
+gpuAuto("on");
+M = ones(600, 600);
+for n = 1:30, M = sin(M) + M; end
+box = struct("a", {M, 1});
+for n = 1:300, M(n) = M(n + 1); end
+assert_checkequal(size(string(box(1).a(1:2)) + string(M(1:2))), [1, 2]);
+gpuAuto("off");
+
+G = G + 1;
 driver_set("lose", -5);
 check_error("gpuGet(G)", "was lost");
 gpuReset();

@@ -74,7 +74,7 @@ s = gpuArray(S);
 assert_checkequal(cost_of("gpuSync(abs(3*s*s'' + 1))").launches, 1);
 check_on_device("r = P(L(:, 1:3))*P(T(1:2500, 1:3))''", 0);
 
-// A costly factor is computed at once, so that a loop of products leaves no long chain.
-assert_checkequal(cost_of("r = s; for k = 1:5, r = s*r; end").launches, 4);
+// A loop of small products computes each of them once.
+assert_checkequal(cost_of("r = s; for k = 1:5, r = s*r; end; gpuSync(r)").launches, 5);
 g = gpuArray(R(1:9, :)); gram = gpuGet(g' * g);
 assert_checkequal(gram', gram);

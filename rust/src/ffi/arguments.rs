@@ -7,7 +7,6 @@ use crate::error::Result;
 use crate::functions::{Function, Operand, Session, Value};
 use crate::linalg::sparse::HostSparse;
 use crate::shape::{Dims, Shape};
-use smallvec::SmallVec;
 use std::ffi::c_void;
 
 #[repr(u8)]
@@ -71,16 +70,14 @@ impl Argument {
     /// # Safety
     /// The pointers that its kind uses must be valid for as long as the value lives.
     #[inline(always)]
-    pub(super) unsafe fn push_value<'a>(
+    pub(super) unsafe fn write_value<'a>(
         &'a self,
         session: &mut Session,
         function: &Function,
-        values: &mut SmallVec<[Value<'a>; 6]>,
+        slot: &mut Value<'a>,
     ) -> Result<()> {
         // A value is large, and moving one that was just written stalls the processor. So the two usual kinds are
         // written in their place.
-        values.push(Value::Other);
-        let slot = values.last_mut().expect("a value was pushed");
         if matches!(self.kind, Kind::Gpu)
             && let Some(array) = session.matrix_argument(self.id, self.temporary)
         {
@@ -99,7 +96,7 @@ impl Argument {
     }
 
     /// # Safety
-    /// As for `push_value`.
+    /// As for `write_value`.
     #[inline(never)]
     unsafe fn value(&self, session: &mut Session, function: &Function) -> Result<Value<'_>> {
         let [first, second, third] = self.numbers;

@@ -14,7 +14,7 @@ pub use results::Sink;
 
 use crate::error::{Error, Result};
 use crate::fallback::Fallback;
-use crate::functions::{Outcome, Request, Session, TABLE};
+use crate::functions::{Outcome, Request, Session, TABLE, Value};
 use crate::notice;
 use crate::placement::Cost;
 use parking_lot::Mutex;
@@ -126,10 +126,15 @@ pub unsafe extern "C" fn scigpu_call(
         let (session, function) = (&mut session.0, &TABLE[index]);
         // SAFETY: as the caller promises.
         let arguments = unsafe { arguments::borrow(arguments, count) };
-        let (mut values, mut operands) = (SmallVec::<[_; 6]>::new(), SmallVec::<[_; 6]>::new());
-        for argument in arguments {
+        let (mut few, mut many, mut operands) =
+            ([const { Value::Other }; 3], Vec::new(), SmallVec::<[_; 4]>::new());
+        let values = few.get_mut(..count).unwrap_or_else(|| {
+            many.resize(count, Value::Other);
+            &mut many
+        });
+        for (argument, slot) in arguments.iter().zip(&mut *values) {
             // SAFETY: likewise; the values do not outlive this call.
-            unsafe { argument.push_value(session, function, &mut values) }?;
+            unsafe { argument.write_value(session, function, slot) }?;
         }
         let is_indexing = matches!(function.cost, Cost::Extraction | Cost::Insertion);
         if is_indexing
@@ -141,7 +146,7 @@ pub unsafe extern "C" fn scigpu_call(
         let outputs = outputs.max(function.sets_ans.into());
         let outcome = session.run(&Request {
             function,
-            args: &values,
+            args: values,
             operands: &operands,
             outputs,
             occasion,
@@ -159,7 +164,7 @@ pub unsafe extern "C" fn scigpu_call(
             Outcome::Fallback(Fallback::InMacro) => return Ok(Status::RunMacro),
         };
         let delivered = results.iter().try_for_each(|result| sink.deliver(session, result));
-        delivered.map(|()| Status::Done).map_err(|error| session.explain(error, &values))
+        delivered.map(|()| Status::Done).map_err(|error| session.explain(error, values))
     });
     TABLE.get(index).into_iter().for_each(|function| session.0.end_call(function));
     drop(session);

@@ -31,13 +31,14 @@ impl<N> Axis<N> {
 #[derive(Clone, PartialEq, Hash)]
 pub struct Layout<N> {
     pub offset: i64,
-    pub axes: SmallVec<[Axis<N>; 3]>,
+    /// More axes in place would make every node, and every copy of one, larger.
+    pub axes: SmallVec<[Axis<N>; 2]>,
 }
 
 impl<N> Layout<N> {
     /// Drops axes of one element, and joins neighbours that run on from each other.
     pub fn new(offset: i64, axes: impl IntoIterator<Item = Axis<N>>) -> Self {
-        let mut joined = SmallVec::<[Axis<N>; 3]>::new();
+        let mut joined = SmallVec::<[Axis<N>; 2]>::new();
         for axis in axes {
             match (joined.last_mut(), &axis.pick) {
                 (_, Pick::Strided | Pick::Rolled(_)) if axis.len == 1 => {}
