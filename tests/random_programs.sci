@@ -189,8 +189,8 @@ function text = g_statement()
 endfunction
 
 // The paths that only large matrices take, each with a size just beyond the least that takes it.
-g_paths = struct("kept", [70 59], "thin", [8193 3], "repeats", [255 129], "patch", [259 254], "stencil", [259 261], ..
-    "early", [1025 512], "peek", [1023 1026]);
+g_paths = struct("kept", [70 59], "tall", [8193 3], "repmat", [255 129], "patch", [259 254], "stencil", [259 261], ..
+    "columns", [1025 512], "peek", [1023 1026]);
 
 // A statement that takes one of those paths.
 function text = g_large_statement(path)
@@ -202,9 +202,9 @@ function text = g_large_statement(path)
         text = "h = " + g_data(shape, g_pick(g_kinds)) + msprintf("; o = 1 + modulo((1:%d)*%d, %d)", m * n, 1 + g_upto(50), m * n) ..
             + "; w = " + whole + "; for k = 1:9, w = modulo(floor(real(double(matrix(w(o), size(w)) + h))), 9); " ..
             + msprintf("if k == %d then h(%d) = h(2); o(%d) = 1; end; end", g_upto(9), g_upto(m * n), g_upto(m * n));
-    case "thin" then
+    case "tall" then
         text = "w = " + whole + " * " + g_data([n, 1 + g_upto(8)], "") + "; e = [e, matrix(w'' * (" + whole + " > 0), 1, -1)]";
-    case "repeats" then
+    case "repmat" then
         copies = g_pick(["[1, " + string(n) + "]", "[" + string(m) + ", 1]"]);
         text = "h = repmat(" + g_data(shape ./ evstr(copies), "half") + ", " + copies + ")" ..
             + g_pick(["", "", msprintf("; h(%d) = 9", g_upto(m * n))]) + "; w = " + whole + " - h";
@@ -215,7 +215,7 @@ function text = g_large_statement(path)
     case "stencil" then
         text = "w = " + whole + "; for k = 1:2, " + g_pick(["w = circshift(w, 1) - circshift(w, [0, -1]) + w / 2"
             "w(2:$-1, 2:$-1) = w(1:$-2, 2:$-1) + w(3:$, 2:$-1) - w(2:$-1, 3:$)"; "w = conv2(w, [0 1 0; 1 -2 1; 0 -1 0], ""same"")"]) + "; end";
-    case "early" then
+    case "columns" then
         text = "v = " + whole + "; gpuSync(v); w = zeros(P(ones(" + string(m) + ", 3))); " ..
             + "for k = 1:3, w(:, k) = sum(v - k, 2); end; w = modulo(w, 64)";
     case "peek" then

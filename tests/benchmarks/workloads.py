@@ -1,5 +1,6 @@
-"""Times the programs of tests/benchmarks/programs from upload to download, beside their CuPy twins.
+"""Times the programs of tests/benchmarks/programs from upload to download, beside their CuPy ports.
 
+The side "scigpu" moves each program's data with gpuArray, and "auto" runs it unedited under gpuAuto.
 Each side runs each program in a process of its own, which starts with empty kernel caches, the
 driver's too. The device is started first. The peak is the memory that the side's pool then holds.
 Several processes may make their first calls together; the warm calls always run alone.
@@ -25,6 +26,7 @@ from typing import NamedTuple
 from scilab import HERE, quoted, timed_lines
 
 FOLDER = HERE / "programs"
+SIDES = ("scigpu", "auto", "cupy", "plain")
 
 
 class Timing(NamedTuple):
@@ -42,7 +44,7 @@ def wait_until(condition: Callable[[], bool]) -> None:
 def time_scilab(side: str, name: str, options: argparse.Namespace, folder: Path) -> Timing:
     code = [
         f"w_side = {quoted(side)}; w_size = {quoted(options.size)}; w_profile = {int(options.profile)};",
-        f"w_repeat = {options.repeat if side == 'scigpu' else 0}; w_name = {quoted(name)};",
+        f"w_repeat = {0 if side == 'plain' else options.repeat}; w_name = {quoted(name)};",
         f"w_folder = {quoted(folder)}; exec({quoted(HERE / 'workloads.sce')}, -1);",
     ]
     return Timing(*map(float, " ".join(timed_lines(code)).split()))
@@ -52,12 +54,12 @@ def time_cupy(name: str, options: argparse.Namespace, folder: Path) -> Timing:
     cp = importlib.import_module("cupy")
     cp.asarray([1.0, 2.0]).tolist()
     sys.path.insert(0, str(FOLDER))
-    twin = importlib.import_module(name)
-    given = twin.setup(options.size)
+    port = importlib.import_module(name)
+    given = port.setup(options.size)
     times = []
     for _ in range(options.repeat + 1):
         start = time.perf_counter()
-        result = cp.asnumpy(twin.run(given, cp))
+        result = cp.asnumpy(port.run(given, cp))
         times.append(time.perf_counter() - start)
         if len(times) == 1:
             (folder / "ready").touch()
@@ -90,13 +92,14 @@ def time_together(side: str, names: list[str], options: argparse.Namespace) -> l
 
 def report(names: list[str], timings: dict[tuple[str, str], Timing], output: str | None) -> None:
     header = ["program", "warm ms", "cupy ms", "x cupy", "first s", "cupy first s", "x cupy first"]
-    header += ["peak MB", "cupy MB", "plain ms", "x plain"]
+    header += ["peak MB", "cupy MB", "auto ms", "auto x cupy", "plain ms", "x plain"]
     rows: dict[str, list[float]] = {}
     for name in names:
-        ours, cupy, plain = (timings.get((side, name), Timing()) for side in ("scigpu", "cupy", "plain"))
+        ours, auto, cupy, plain = (timings.get((side, name), Timing()) for side in SIDES)
         rows[name] = [1e3 * ours.warm, 1e3 * cupy.warm, cupy.warm / ours.warm]
         rows[name] += [ours.first, cupy.first, cupy.first / ours.first]
-        rows[name] += [ours.peak_bytes / 1e6, cupy.peak_bytes / 1e6, 1e3 * plain.warm, plain.warm / ours.warm]
+        rows[name] += [ours.peak_bytes / 1e6, cupy.peak_bytes / 1e6, 1e3 * auto.warm, cupy.warm / auto.warm]
+        rows[name] += [1e3 * plain.warm, plain.warm / ours.warm]
     ordered = sorted(rows.items(), key=lambda row: row[1][-1] if math.isnan(row[1][2]) else row[1][2])
     columns = zip(*rows.values(), strict=True)
     ordered.append(("geometric mean", [math.exp(statistics.fmean(map(math.log, column))) for column in columns]))
@@ -114,7 +117,7 @@ def main() -> None:
     parser.add_argument("--size", choices=["small", "large"], default="large")
     parser.add_argument("--repeat", type=int, default=5, help="warm calls, of which the median counts")
     parser.add_argument("--together", type=int, default=1, help="programs whose first calls run at once")
-    parser.add_argument("--sides", default="scigpu,cupy,plain")
+    parser.add_argument("--sides", default=",".join(SIDES))
     parser.add_argument("--profile", action="store_true", help="show gpuProfile's report of each program")
     parser.add_argument("--csv", help="also write the table to this file")
     options = parser.parse_args()
