@@ -58,7 +58,9 @@ Status ask_core(const Entry& entry, const types::typed_list& indices, int refere
     values->assign(indices.begin(), indices.end());
     for (const Operand& operand : operands) values->push_back(operand.value);
     const auto occasion = placement::occasion(entry, *values);
-    if (!occasion) return Status::RunOnHost;
+    // As the only index, `eye()` gives another shape than `:` does, and the core does not tell them apart.
+    const bool is_eye = indices.size() == 1 && indices[0]->isDouble() && indices[0]->getAs<types::Double>()->isIdentity();
+    if (!occasion || is_eye) return Status::RunOnHost;
     Arguments arguments;
     add_indices(arguments, indices, values->back(), references);
     for (const Operand& operand : operands) arguments.add(operand.value, operand.references);

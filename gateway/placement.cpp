@@ -83,6 +83,8 @@ std::optional<scigpu::Occasion> occasion(const Entry& entry, const types::typed_
         has_placed |= gpu != nullptr;
     }
     if (!entry.has_work || !(has_placed || GpuValue::any_of_users() || is_on_here())) return {};
+    // A solver takes differences of its callback's results, and single precision would round them to zero.
+    if (thresholds.is_single && is_in_callback) return {};
     if (!len) len = has_placed ? INFINITY : most_len(entry, values);
     const auto reaches = [&](size_t least) { return *len >= static_cast<double>(least); };
     const bool may_be_expected = GpuValue::any_of_users() && running_node && reaches(entry.is_constructor ? thresholds.least_made : thresholds.least_kept);

@@ -23,6 +23,8 @@ inline const ast::Exp* waiting_operator = nullptr;
 inline bool is_in_library = false;
 // A macro is standing in for a function's device version. It works on placed matrices, but places no others.
 inline bool is_in_stand_in = false;
+// A function of Scilab's, such as a solver, has called one of the user's.
+inline bool is_in_callback = false;
 
 // To be called after each of the toolbox's own functions.
 inline void update() { thresholds = scigpu::scigpu_thresholds(); }

@@ -23,6 +23,8 @@ constexpr size_t SEARCHED_MEMBERS = 4096;
 // `cvode` and `ida` vary the user's own `sensPar`.
 constexpr std::wstring_view SAFE_CALLERS[] = {L"exec",  L"execstr", L"ode",   L"odedc", L"impl",  L"dassl", L"dasrt",  L"daskr",    L"bvode",
                                               L"intg",  L"int2d",   L"int3d", L"feval", L"schur", L"optim", L"fsolve", L"lsqrsolve"};
+// These built-in functions read variables by name, or run the user's compiled code.
+constexpr std::wstring_view READERS_BY_NAME[] = {L"call", L"fort", L"scicosim", L"editvar", L"browsevar"};
 
 // Scilab may delete values after static objects are destroyed.
 auto& owners = *new std::unordered_multimap<Type*, GpuValue*>();
@@ -65,6 +67,19 @@ bool is_in_unsafe_callback() {
     };
     const auto& stack = ConfigVariable::getWhere();
     return std::adjacent_find(stack.begin(), stack.end(), is_unsafe) != stack.end();
+}
+
+// Solvers take a linked routine by its name, alone or at the head of a list.
+bool names_linked_routine(Type* argument) {
+    if (argument && argument->isList() && argument->getAs<types::List>()->getSize() > 0) argument = argument->getAs<types::List>()->get(0);
+    if (!argument || !argument->isString() || argument->getAs<types::String>()->getSize() != 1) return false;
+    return ConfigVariable::getEntryPoint(argument->getAs<types::String>()->get(0)) != nullptr;
+}
+
+// Tells whether a built-in function may run code that reads variables by name, or changes a matrix in place.
+bool reaches_variables(types::Callable* function, const types::typed_list& arguments) {
+    return !names::is_scilabs(function) || std::count(std::begin(READERS_BY_NAME), std::end(READERS_BY_NAME), function->getName()) ||
+           std::any_of(arguments.begin(), arguments.end(), names_linked_routine);
 }
 
 }  // namespace
@@ -125,7 +140,8 @@ void change_on_host(GpuValue* value, const std::function<Type*(Type*)>& change) 
 }
 
 void lend(types::Callable* function, const types::typed_list& arguments, const types::optional_list& named) {
-    if (owners.empty() || (names::is_scilabs(function) && function->getName() != L"call" && function->getName() != L"fort")) return;
+    if ((owners.empty() && !GpuValue::any_placed()) || !reaches_variables(function, arguments)) return;
+    make_all_regular();
     const auto give_up = [](Type* leaf) {
         for (GpuValue* owner : owners_of(leaf)) guarded([&] { leave_device(owner); });
         return false;

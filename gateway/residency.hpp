@@ -30,8 +30,8 @@ void return_to_device(GpuValue* value);
 // Changes a matrix of the user's in its host copy. `change` gets that copy, and returns it or another.
 void change_on_host(GpuValue* value, const std::function<Type*(Type*)>& change);
 
-// To be called before a built-in function runs. Only compiled code writes into a shared matrix, so the device
-// gives up its copies of the arguments of such code.
+// To be called before a built-in function runs. The user's compiled code may read any variable by name, and write
+// into a shared matrix. So placed matrices become regular, and the device gives up its copies of the arguments.
 void lend(types::Callable* function, const types::typed_list& arguments, const types::optional_list& named);
 
 // Drops the host copies of the user's matrices that have been freed.

@@ -87,6 +87,7 @@ public:
     bool adjoint(types::InternalType*& result) override;
     bool neg(types::InternalType*& result) override;
 
+    int getInvokeNbOut() override { return 1; }
     bool invoke(types::typed_list& indices, types::optional_list& named, int outputs, types::typed_list& out, const ast::Exp& where) override;
     using types::UserType::extract;
     types::InternalType* extract(types::typed_list* indices) override;

@@ -183,6 +183,8 @@ struct Sink {
 struct Thresholds {
   /// `gpuAuto` is on.
   bool is_on;
+  /// It holds matrices in single precision.
+  bool is_single;
   bool is_profiling;
   /// A call on shorter regular matrices stays on the host.
   size_t least_placed;

@@ -58,7 +58,10 @@ ReturnValue call_macro(Callable* macro, typed_list& in, optional_list& named, in
     hook_foreign_body(macro->getAs<types::Macro>());
     Callable* const builtin = running_builtin;
     const Setting<Callable*> in_macro(running_builtin, nullptr);
-    const Setting in_library(placement::is_in_library, placement::is_active() && names::is_scilabs(macro));
+    const bool is_scilabs = placement::is_active() && names::is_scilabs(macro);
+    const bool is_called_back = (builtin || placement::is_in_library) && !is_scilabs && !placement::is_in_stand_in;
+    const Setting in_callback(placement::is_in_callback, placement::is_in_callback || is_called_back);
+    const Setting in_library(placement::is_in_library, is_scilabs);
     const ReturnValue status = call_checked({macro, scilabs_macro, in, named, outputs, out});
     fetch_for_builtin(builtin, macro, out);
     return status;

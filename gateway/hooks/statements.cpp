@@ -57,13 +57,13 @@ void run_sequence(const ast::SeqExp& node, ast::RunVisitor& interpreter) {
     const Barrier barrier(is_at_prompt(node) ? std::min(Barrier::current(), GpuValue::next_serial()) : GpuValue::next_serial());
     const Setting<types::Callable*> in_program(running_builtin, nullptr);
     note_entry(node);
-    // The variable browser and the editor read the variables between two commands.
+    // The desktop's variable browser, and a program that embeds Scilab, read the variables between two commands.
     struct AtPrompt {
-        bool is_in_desktop;
+        bool is_watched;
         ~AtPrompt() {
-            if (is_in_desktop) residency::make_all_regular();
+            if (is_watched) residency::make_all_regular();
         }
-    } const at_prompt{is_at_prompt(node) && ConfigVariable::getScilabMode() == SCILAB_STD};
+    } const at_prompt{is_at_prompt(node) && ConfigVariable::getScilabMode() != SCILAB_NW && ConfigVariable::getScilabMode() != SCILAB_NWNI};
     run_plain(node, interpreter);
 }
 

@@ -10,6 +10,8 @@ for row = ["gpuAuto(""yes"")", "#1: ""on"" or ""off"" expected"; "gpuAuto(1)", "
 end
 assert_checkequal(gpuAuto(), "off");
 
+check_under_auto(["A = ones(5, 6) + 1; r = A(eye())"; "A = ones(5, 6) + 1; A(eye()) = 3; r = A"; "refused: A = ones(5, 6) + 1; [r, s] = A(1, 2)"]);
+
 // Constructors, with their odd forms.
 check_under_auto("r = " + ["zeros(5, 7)"; "ones(2, 3, 4)"; "eye(6, 9)"; "ones(4.7, 5)"; "zeros(-3, 40)"; "ones(1:20)"; "eye(ones(5, 5))"; "zeros(0, 99)"
     "linspace(-1, 2, 33)"; "linspace([1; 2], [3; %i], 17)"; "logspace(0, %pi, 20)"; "repmat([1 2; 3 4], 3, 2)"; "repmat(int8(1:4), [5 1])"
@@ -90,6 +92,12 @@ gpuAuto("on", "single");
 assert_checkequal(%gpu_precision(x), "single");
 assert_checkalmostequal(sum(x .* x), 1000 / 27, 1e-3);
 assert_checkequal((2^24:2^24 + 40)(2), 2^24 + 1);
+// Solvers take differences of what their callbacks return, so those run in double precision.
+deff("y = misfit(p, m)", "y = p(1) * exp(-p(2) * x) - 3 * exp(-x / 2)");
+assert_checkalmostequal(lsqrsolve([1; 1], misfit, 1000), [3; 0.5], 1e-6);
+samples = x;
+deff("y = total(p)", "y = sum(p * samples)");
+assert_checkalmostequal(numderivative(total, 1), 1000 / 6, 1e-5);
 gpuAuto("off");
 setenv("SCIGPU_AUTO_ALL", "");
 assert_checkequal([gpuStats().matrices, gpuStats().used], [0 0]);

@@ -58,17 +58,21 @@ if exists("spCompJacobian") then
     check_on_device("m = 4096; pattern = speye(m, m); pattern(1, 1:5) = 1; J = spCompJacobian(bent, pattern); r = full(diag(J(A(1:m))))");
 end
 
-// Compiled code may write into any matrix. A package has no source for it.
+// Compiled code may write into any matrix, and read any variable by name. A package has no source for it.
 source = %gpu_root() + "tests/faults/writer.c";
 if isfile(source) then
     library = TMPDIR + "/libwriter.so";
     assert_checkequal(host("cc -shared -fPIC -I """ + SCI + "/../../include/scilab"" """ + source + """ -o " + library), 0);
     ilib_verbose(0);
-    link(library, "write_routine", "c");
+    link(library, ["write_routine", "read_routine", "read_slope"], "c");
     addinter(library, "writer", "write_gateway");
     for writing = ["unused = call(""write_routine"", B, 1, ""d"", ""out"", [1, 1], 2, ""d"")", "write_gateway(B)"]
         gpuReset();
         check_on_device("B = 2 * A; r = P(A); for k = 1:3, for j = 1:300, gpuSync(r + B); end; " + writing + "; r = r + B; end");
+    end
+    for reading = ["call(""read_routine"", ""out"", [1, 1], 1, ""d"")", "ode(0, 0, 1, ""read_slope"")"]
+        check_on_device("B = 2 * A; G = P(A); gpuSync(G + B); r = " + reading);
+        check_under_auto("B = sin(1:99)''; r = " + reading);
     end
     G = gpuArray(A);
 end

@@ -3,7 +3,7 @@
 use super::costs::{indexed_len, priced_bytes, work_of};
 use super::request::{Choice, Request};
 use super::{Call, Function, Output, Outputs, Session, Value};
-use crate::dialect::prefer_single;
+use crate::dialect::{prefer_single, prefers_single};
 use crate::error::{Error, Result};
 use crate::fallback::Reason;
 use crate::notice;
@@ -32,6 +32,8 @@ pub struct Placement {
 pub struct Thresholds {
     /// `gpuAuto` is on.
     pub is_on: bool,
+    /// It holds matrices in single precision.
+    pub is_single: bool,
     pub is_profiling: bool,
     /// A call on shorter regular matrices stays on the host.
     pub least_placed: usize,
@@ -72,7 +74,8 @@ impl Placement {
             false => [LEAST_PLACED_LEN, LEAST_KEPT_LEN, LEAST_MADE_LEN],
         };
         let is_profiling = crate::profile::is_running();
-        Thresholds { is_on: self.is_on, is_profiling, least_placed, least_kept, least_made }
+        let (is_on, is_single) = (self.is_on, prefers_single());
+        Thresholds { is_on, is_single, is_profiling, least_placed, least_kept, least_made }
     }
 
     /// Leaves a matrix to the host unless the device has ample room for it.
