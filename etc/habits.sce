@@ -32,7 +32,7 @@ function %gpu_learn_habits()
     %gpu_configure("differs booleans", bool2s(%gpu_holds("diff([%f %t]) == 1")));
     %gpu_configure("tolerates imaginary NaN", bool2s(%gpu_holds("isreal(complex(0, %nan), 1)")));
     // Later versions stop a range at its end, where its last element would pass that by rounding.
-    %gpu_configure("clamps ranges", bool2s(%gpu_holds("(0:0.1:0.3)($) == 0.3")));
+    %gpu_configure("clamps ranges", bool2s(%gpu_holds("max(0:0.1:0.3) == 0.3")));
 endfunction
 
 %gpu_learn_habits();
