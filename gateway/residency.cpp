@@ -69,17 +69,23 @@ bool is_in_unsafe_callback() {
     return std::adjacent_find(stack.begin(), stack.end(), is_unsafe) != stack.end();
 }
 
-// Solvers take a linked routine by its name, alone or at the head of a list.
-bool names_linked_routine(Type* argument) {
-    if (argument && argument->isList() && argument->getAs<types::List>()->getSize() > 0) argument = argument->getAs<types::List>()->get(0);
-    if (!argument || !argument->isString() || argument->getAs<types::String>()->getSize() != 1) return false;
-    return ConfigVariable::getEntryPoint(argument->getAs<types::String>()->get(0)) != nullptr;
+// A solver takes its function, or the name of a compiled routine, alone or at the head of a list.
+Type* head_of(Type* argument) {
+    return argument && argument->isList() && argument->getAs<types::List>()->getSize() > 0 ? argument->getAs<types::List>()->get(0) : argument;
 }
 
 // Tells whether a built-in function may run code that reads variables by name, or changes a matrix in place.
 bool reaches_variables(types::Callable* function, const types::typed_list& arguments) {
-    return !names::is_scilabs(function) || std::count(std::begin(READERS_BY_NAME), std::end(READERS_BY_NAME), function->getName()) ||
-           std::any_of(arguments.begin(), arguments.end(), names_linked_routine);
+    const std::wstring& name = function->getName();
+    if (!names::is_scilabs(function) || std::count(std::begin(READERS_BY_NAME), std::end(READERS_BY_NAME), name)) return true;
+    bool has_function = false;
+    for (Type* argument : arguments) {
+        Type* head = head_of(argument);
+        has_function |= head && head->isCallable();
+        if (head && head->isString() && head->getAs<types::String>()->getSize() == 1 && ConfigVariable::getEntryPoint(head->getAs<types::String>()->get(0))) return true;
+    }
+    // Some routines that Scilab itself supplies for these two read their parameters by name.
+    return !has_function && (name == L"ode" || name == L"odedc");
 }
 
 }  // namespace
