@@ -177,6 +177,15 @@ Type* index_on_device(Type* regular, const types::typed_list& indices, Type* val
     return result.size() > 0 ? result.release_one() : nullptr;
 }
 
+Type* delete_on_device(Type* regular, const types::typed_list& indices) {
+    static const Entry& insertion = hook(L"insertion");
+    const auto is_users = [](Type* index) { return GpuValue::from(index) && !GpuValue::from(index)->is_placed(); };
+    if (regular->getAs<types::GenericType>()->getSize() < placement::least_len() || std::any_of(indices.begin(), indices.end(), is_users)) return nullptr;
+    Values nothing({types::Double::Empty()}), result;
+    ask_core(insertion, indices, 0, {{nothing[0], 1}, {regular, -1}}, result);
+    return result.size() > 0 ? result.release_one() : nullptr;
+}
+
 Type* insert_into_nothing(const types::typed_list& indices, GpuValue* value) {
     Values nothing({types::Double::Empty()});
     return insert_into(nothing[0], indices, value, 0);

@@ -15,6 +15,9 @@ types::InternalType* extract_from(GpuValue* source, const types::typed_list& ind
 types::InternalType* index_on_device(types::InternalType* regular, const types::typed_list& indices,
                                      types::InternalType* value = nullptr);
 
+// Deletion from a regular matrix. Null unless `gpuAuto` places the work.
+types::InternalType* delete_on_device(types::InternalType* regular, const types::typed_list& indices);
+
 // An empty value deletes. `added` is the references that an overload call adds to each argument.
 types::InternalType* insert_into(types::InternalType* target, const types::typed_list& indices,
                                  types::InternalType* value, int added);

@@ -113,6 +113,8 @@ struct Indexing {
     }
 
     static GenericType* remove(GenericType* self, typed_list* indices) {
+        Type* result = placement::is_on_here() && is_numeric(self) ? guarded([&] { return delete_on_device(self, *indices); }) : nullptr;
+        if (result) return static_cast<GenericType*>(result);
         return with_regular_indices(*indices, [&](typed_list& regular) { return scilabs_remove(self, &regular); });
     }
 

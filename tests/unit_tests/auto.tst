@@ -14,6 +14,12 @@ check_under_auto(["A = ones(5, 6) + 1; r = A(eye())"; "A = ones(5, 6) + 1; A(eye
 
 check_under_auto("A = sin(matrix(1:25, 5, 5)); B = ones(5, 1); r = ode(B, 0, 1, ""fexab"")");
 
+// A deletion places a regular matrix, wherever that is held.
+held = matrix(1:30, 5, 6);
+check_under_auto(["r = held; r(:, [1 $]) = []"; "r = held; r(held > 7) = []"; "r = int8(held); r(2:3, :) = []"; "r = held; r(:) = []"; "r = held; r([]) = []"
+    "r.a = held; r.a(2, :) = []"; "r = list(held, held); r(2)(:, 3) = []"; "r = held; r(99) = []"; "refused: r = held; r(2, 2) = []"
+    "global r; r = held; r(1, :) = []; t = r; clearglobal r; r = t"]);
+
 // Constructors, with their odd forms.
 check_under_auto("r = " + ["zeros(5, 7)"; "ones(2, 3, 4)"; "eye(6, 9)"; "ones(4.7, 5)"; "zeros(-3, 40)"; "ones(1:20)"; "eye(ones(5, 5))"; "zeros(0, 99)"
     "linspace(-1, 2, 33)"; "linspace([1; 2], [3; %i], 17)"; "logspace(0, %pi, 20)"; "repmat([1 2; 3 4], 3, 2)"; "repmat(int8(1:4), [5 1])"

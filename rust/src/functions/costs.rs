@@ -93,6 +93,10 @@ pub fn work_of(function: &Function, args: &[Value]) -> Option<Work> {
             let len = indexed_len(indices, &matrix.shape()?)?;
             Work::over(len, INDEXING).waiting(len <= 1.0)
         }
+        // A deletion copies the rest of the matrix.
+        (Cost::Insertion, [.., value, matrix]) if value.shape()?.len() == 0 => {
+            Work::over(matrix.shape()?.len() as f64, INDEXING)
+        }
         (Cost::Insertion, [indices @ .., value, matrix]) => {
             let len = indexed_len(indices, &matrix.shape()?)?;
             Work::over(len.max(value.shape()?.len() as f64), INDEXING)
