@@ -252,8 +252,25 @@ void Arguments::add(Type* value, int references) {
     raw->back().temporary = gpu->has_only(references);
 }
 
+scigpu::Argument describe_matrix(Type* value) {
+    scigpu::Argument argument{};
+    with_matrix(value, [&](Elem elem, auto* matrix) {
+        argument.kind = matrix->isIdentity() ? Kind::Identity : Kind::Matrix;
+        argument.elem = matrix->isComplex() ? Elem::C64 : elem;
+        argument.rank = static_cast<size_t>(matrix->getDims());
+        argument.dims = matrix->getDimsArray();
+        argument.real = matrix->get();
+        argument.imag = reinterpret_cast<const double*>(matrix->getImg());
+        if (argument.kind == Kind::Identity) {
+            argument.numbers[0] = static_cast<double>(matrix->get()[0]);
+            argument.numbers[1] = argument.imag ? argument.imag[0] : 0;
+        }
+    });
+    return argument;
+}
+
 void Arguments::add_regular(Type* value, bool is_variables) {
-    scigpu::Argument& argument = raw->emplace_back();
+    scigpu::Argument& argument = raw->emplace_back(describe_matrix(value));
     const auto may_keep = [&](size_t len) {
         if (len < placement::thresholds.least_kept || !is_variables) return;
         GpuValue* owner = residency::owner_of(value);
@@ -269,19 +286,7 @@ void Arguments::add_regular(Type* value, bool is_variables) {
         sparse.emplace_back(raw->size() - 1, value);
         may_keep(value->getAs<types::Sparse>()->nonZeros());
     }
-    with_matrix(value, [&](Elem elem, auto* matrix) {
-        argument.kind = matrix->isIdentity() ? Kind::Identity : Kind::Matrix;
-        argument.elem = matrix->isComplex() ? Elem::C64 : elem;
-        argument.rank = static_cast<size_t>(matrix->getDims());
-        argument.dims = matrix->getDimsArray();
-        may_keep(static_cast<size_t>(std::max(matrix->getSize(), 0)));
-        argument.real = matrix->get();
-        argument.imag = reinterpret_cast<const double*>(matrix->getImg());
-        if (argument.kind == Kind::Identity) {
-            argument.numbers[0] = static_cast<double>(matrix->get()[0]);
-            argument.numbers[1] = argument.imag ? argument.imag[0] : 0;
-        }
-    });
+    if (argument.kind == Kind::Matrix) may_keep(static_cast<size_t>(value->getAs<types::GenericType>()->getSize()));
 }
 
 void Arguments::complete() const {

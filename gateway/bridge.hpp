@@ -160,6 +160,9 @@ scigpu::Status call_core(const Entry& entry, const Arguments& arguments, int out
 // The core's result of an operator, or null if it has none. The caller holds so many `references`.
 types::InternalType* operate_on_device(const Entry& entry, std::initializer_list<types::InternalType*> operands, int references = 0);
 
+// Describes a regular numeric or boolean matrix to the core. Any other value is of the kind `Other`.
+scigpu::Argument describe_matrix(Type* value);
+
 // A regular matrix for the real parts of such elements. They are not written.
 Type* new_real_matrix(scigpu::Elem elem, int rank, const int* dims);
 

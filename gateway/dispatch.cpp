@@ -83,41 +83,6 @@ bool is_users(const Call& call) {
     return is_typed && names::is_users_overload(L"%" + call.in[0]->getShortTypeStr() + L"_" + call.function->getName());
 }
 
-ReturnValue run_on_host(const Call& call) {
-    // An overload macro may well store a GPU matrix in its container, or show it.
-    const bool looks_inside = !call.function->isMacroFile() || call.function->getName()[0] != L'%';
-    const auto is_fetched = [&](Type* value) { return value && (looks_inside ? holds_gpu_value(value) : GpuValue::from(value) != nullptr); };
-    const auto names_fetched = [&](const auto& argument) { return is_fetched(argument.second); };
-    const bool fetches = std::any_of(call.in.begin(), call.in.end(), is_fetched) || std::any_of(call.named.begin(), call.named.end(), names_fetched);
-    // Under `gpuAuto`, the profile also shows the host's work on large regular matrices.
-    const auto is_large = [](Type* value) { return value && value->isDouble() && value->getAs<types::Double>()->getSize() >= placement::least_len(); };
-    const bool is_shown = placement::thresholds.is_profiling && placement::is_on_here() && std::any_of(call.in.begin(), call.in.end(), is_large);
-    if (!(fetches || is_shown) || is_users(call)) return call.proceed();
-
-    typed_list in = call.in, values;
-    optional_list named = call.named;
-    std::vector<Type**> places;
-    for (Type*& value : in) places.push_back(&value);
-    for (auto& argument : named) places.push_back(&argument.second);
-    places.erase(std::remove_if(places.begin(), places.end(), [&](Type** place) { return !is_fetched(*place); }), places.end());
-    for (Type** place : places) values.push_back(*place);
-
-    // The results are held until the fetched arguments, which may be among them, are let go.
-    const Borrowed borrowed(values);
-    Values results;
-    ReturnValue status;
-    {
-        const HostCall host(call.function->getName(), values);
-        for (size_t k = 0; k < places.size(); k++) *places[k] = host.fetched[k];
-        status = call.original(call.function, in, named, call.outputs, call.out);
-        for (Type* result : call.out) results.push(result);
-        // A macro adds the default values of its arguments, for its caller to release.
-        call.in.insert(call.in.end(), in.begin() + static_cast<long>(std::min(call.in.size(), in.size())), in.end());
-    }
-    call.out = results.release();
-    return status;
-}
-
 // Scilab gives an error the line of the call only if the function reports it by its status.
 template <class Work>
 std::optional<ReturnValue> reported(Work work) try {
@@ -172,6 +137,41 @@ void Call::run(typed_list& arguments, int count, Values& results) const {
     typed_list given;
     check_status(original(function, arguments, none, count, given));
     for (Type* result : given) results.push(result);
+}
+
+ReturnValue run_on_host(const Call& call) {
+    // An overload macro may well store a GPU matrix in its container, or show it.
+    const bool looks_inside = !call.function->isMacroFile() || call.function->getName()[0] != L'%';
+    const auto is_fetched = [&](Type* value) { return value && (looks_inside ? holds_gpu_value(value) : GpuValue::from(value) != nullptr); };
+    const auto names_fetched = [&](const auto& argument) { return is_fetched(argument.second); };
+    const bool fetches = std::any_of(call.in.begin(), call.in.end(), is_fetched) || std::any_of(call.named.begin(), call.named.end(), names_fetched);
+    // Under `gpuAuto`, the profile also shows the host's work on large regular matrices.
+    const auto is_large = [](Type* value) { return value && value->isDouble() && value->getAs<types::Double>()->getSize() >= placement::least_len(); };
+    const bool is_shown = placement::thresholds.is_profiling && placement::is_on_here() && std::any_of(call.in.begin(), call.in.end(), is_large);
+    if (!(fetches || is_shown) || is_users(call)) return call.proceed();
+
+    typed_list in = call.in, values;
+    optional_list named = call.named;
+    std::vector<Type**> places;
+    for (Type*& value : in) places.push_back(&value);
+    for (auto& argument : named) places.push_back(&argument.second);
+    places.erase(std::remove_if(places.begin(), places.end(), [&](Type** place) { return !is_fetched(*place); }), places.end());
+    for (Type** place : places) values.push_back(*place);
+
+    // The results are held until the fetched arguments, which may be among them, are let go.
+    const Borrowed borrowed(values);
+    Values results;
+    ReturnValue status;
+    {
+        const HostCall host(call.function->getName(), values);
+        for (size_t k = 0; k < places.size(); k++) *places[k] = host.fetched[k];
+        status = call.original(call.function, in, named, call.outputs, call.out);
+        for (Type* result : call.out) results.push(result);
+        // A macro adds the default values of its arguments, for its caller to release.
+        call.in.insert(call.in.end(), in.begin() + static_cast<long>(std::min(call.in.size(), in.size())), in.end());
+    }
+    call.out = results.release();
+    return status;
 }
 
 ReturnValue dispatch(const Call& call) {

@@ -30,6 +30,9 @@ struct Call {
 
 ReturnValue dispatch(const Call& call);
 
+// Runs a call in Scilab's own function, on regular arguments.
+ReturnValue run_on_host(const Call& call);
+
 using Body = std::function<void(types::typed_list& in, int outputs, Values& results)>;
 
 // Adds a function that survives `clear`. It takes no named arguments.

@@ -134,6 +134,7 @@ void start(typed_list& in, int, Values& results) {
     define_table();
     attach_insertions();
     storage::attach();
+    hooks::attach_feval();
     placement::update();
     define(L"gpuAuto", gpu_auto);
     define(L"gpuFree", gpu_free);

@@ -89,6 +89,60 @@ enum class Form : uint8_t {
   Kernel,
 };
 
+/// Each kind of node that has children lists them.
+enum class SyntaxKind : uint8_t {
+  Other,
+  /// Uses `handle` and `text`.
+  Name,
+  Number,
+  /// Uses `number`.
+  Boolean,
+  Text,
+  Dollar,
+  Colon,
+  /// The function or matrix, and then the arguments.
+  Call,
+  /// The struct and the field's name.
+  Field,
+  /// One or two operands. `text` is the operator as it is written.
+  Operator,
+  /// The start, the step and the end.
+  Range,
+  /// A `List` for each row.
+  Brackets,
+  List,
+  /// The target and the value.
+  Assignment,
+  Sequence,
+  /// The test, the first branch, and perhaps the second.
+  If,
+  /// The test and the body.
+  While,
+  /// The counter, its values and the body.
+  For,
+  /// The value, each `Case`, and perhaps the default branch.
+  Select,
+  /// The value and the branch.
+  Case,
+  Break,
+  Continue,
+  Return,
+  /// A `List` of inputs, a `List` of outputs, and the body.
+  Function,
+};
+
+enum class Holds : uint8_t {
+  Undefined,
+  /// `value` is a regular matrix, a GPU matrix, or a string. A regular one may have the ID of its copy.
+  Value,
+  Struct,
+  /// `value.text` is the name of a function that comes with Scilab.
+  Builtin,
+  /// `function` is a function in Scilab's language, which no other has shared `serial` with.
+  Function,
+  Other,
+};
+
 /// UTF-8, with no terminator.
 struct Text {
   const uint8_t *bytes;
@@ -190,6 +244,118 @@ struct Thresholds {
   size_t least_made;
 };
 
+struct Progress {
+  /// So many rounds have been run, and the variables are as they are after them.
+  size_t rounds;
+  /// The interpreter is to run so many rounds, in this entry or in later ones. It is 0 only after progress.
+  size_t patience;
+};
+
+/// This is where the interpreter stands in a loop.
+struct Position {
+  /// No other loop has had this number.
+  uint64_t site;
+  /// It is needed only while `gpuProfile` is on.
+  Text file;
+  /// This round is the next, counted from 0.
+  size_t first;
+  /// A `for` loop has so many rounds.
+  size_t count;
+  /// The interpreter has run so many rounds of this loop since it last asked.
+  size_t interpreted;
+  double start;
+  double step;
+  bool prints;
+};
+
+/// A node is followed by its children, each with its own.
+struct SyntaxNode {
+  SyntaxKind kind;
+  bool is_verbose;
+  uint32_t line;
+  size_t children;
+  double number;
+  uint64_t handle;
+  Text text;
+};
+
+struct Variable {
+  Holds holds;
+  Argument value;
+  /// The user made the matrix with `gpuArray`.
+  bool is_explicit;
+  /// The matrix was last changed on the host, so its ID gives only its precision.
+  bool is_changed;
+  bool is_local;
+  bool is_global;
+  bool is_protected;
+  const void *function;
+  uint64_t serial;
+};
+
+/// A path names a variable by the handle that the tree gave, and then some fields of it.
+struct Path {
+  uint64_t handle;
+  const Text *fields;
+  size_t len;
+};
+
+/// This is all that `rand` remembers.
+struct Generator {
+  uint32_t seed;
+  bool is_normal;
+  /// Normal numbers come in pairs, and the second of one is waiting in `held`.
+  bool has_held;
+  double held;
+  /// The seed was this before the held number's pair.
+  uint32_t pair;
+  /// The seed was set since a matrix was last drawn, so the next matrix drops a held number.
+  bool is_reseeded;
+};
+/// The pair is unknown, so Scilab cannot be made to hold the number again.
+constexpr static const uint32_t Generator_NO_PAIR = UINT32_MAX;
+
+/// Scilab lets only the seed be set. So a state is reached by setting an earlier seed, and drawing from there.
+struct Replay {
+  uint32_t first_seed;
+  /// One normal number is drawn first, which leaves the second of its pair held.
+  bool draws_normal;
+  uint32_t uniform_draws;
+  /// The seed is set to this one in the end.
+  bool sets_seed;
+  uint32_t last_seed;
+};
+
+/// This is the gateway's side of a loop. No function may unwind or run a loop, but each may call the core.
+/// What one returns stays valid until that one is called again, or the matrix that it describes is moved.
+struct Interpreter {
+  void *context;
+  /// It gives the tree of a function, or that of the loop for a null one.
+  const SyntaxNode *(*tree)(void *context, const void *function, size_t *len);
+  Variable (*find)(void *context, Path path);
+  void (*fetch)(void *context, Path path);
+  void (*send)(void *context, Path path);
+  /// It makes a matrix unshared and leaves it on the host alone, where the core may then write it.
+  Argument (*own)(void *context, Path path);
+  /// It assigns a new regular matrix, which the core then fills.
+  Argument (*assign_regular)(void *context, Path path, Elem elem, size_t rank, const int32_t *dims);
+  /// It takes over the ID, unless it returns false.
+  bool (*assign_gpu)(void *context,
+                     Path path,
+                     uint64_t id,
+                     Elem elem,
+                     size_t rank,
+                     const int32_t *dims,
+                     size_t bytes,
+                     bool is_explicit);
+  /// It finds out the state of `rand`, apart from `pair`. If it returns true, that has disturbed the state.
+  bool (*probe_rand)(void *context, Generator *generator);
+  void (*replay_rand)(void *context, Replay replay);
+  bool (*must_yield)();
+  void (*warn)(void *context, Text text);
+  void (*fail)(void *context, Text text);
+};
+
 extern "C" {
 
 /// Describes function number `index`. Returns false past the end of the table.
@@ -230,6 +396,19 @@ void scigpu_note_copy(uint64_t id);
 
 /// Lets go of an ID. A stale one is ignored. Must not be called from a sink.
 void scigpu_release(uint64_t id);
+
+/// Runs as many rounds of a loop as it is worth, or none. After a failure the rounds are not counted.
+///
+/// # Safety
+/// The interpreter must keep the promises of `Interpreter`, and the position's file must be valid.
+Progress scigpu_run_loop(const Position *position,
+                         const Interpreter *interpreter);
+
+/// Tells the profile how long the interpreter has spent on rounds of a loop.
+///
+/// # Safety
+/// The file must be valid.
+void scigpu_note_interpreted(uint64_t site, Text file, double seconds);
 
 }  // extern "C"
 

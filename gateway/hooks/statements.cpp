@@ -31,11 +31,6 @@ void run_select(const ast::SelectExp& node, ast::RunVisitor& interpreter) {
     run_plain(node, interpreter);
 }
 
-void run_for(const ast::ForExp& node, ast::RunVisitor& interpreter) {
-    const Barrier barrier(Barrier::UNSET);
-    run_plain(node, interpreter);
-}
-
 // Scilab never lets go of a function that an anonymous one has captured, nor so of what that holds.
 void run_lambda(const ast::FunctionDec& node, ast::RunVisitor& interpreter) {
     run_plain(node, interpreter);

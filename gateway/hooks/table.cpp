@@ -132,7 +132,7 @@ void hook_tree(const ast::Exp& tree) {
         case Exp::SEQEXP: hook_node<Hook::Sequence, SeqExp, run_sequence>(tree); break;
         case Exp::CALLEXP: hook_node<Hook::Call, CallExp>(tree); break;
         case Exp::IFEXP: hook_node<Hook::If, IfExp>(tree); break;
-        case Exp::WHILEEXP: hook_node<Hook::While, WhileExp>(tree); break;
+        case Exp::WHILEEXP: hook_node<Hook::While, WhileExp, run_while>(tree); break;
         case Exp::FOREXP: hook_node<Hook::For, ForExp, run_for>(tree); break;
         case Exp::FUNCTIONDEC: hook_node<Hook::Lambda, FunctionDec, run_lambda>(tree); break;
         default: break;

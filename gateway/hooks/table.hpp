@@ -32,11 +32,15 @@ void run_cell_index(const ast::CellCallExp& node, ast::RunVisitor& interpreter);
 void run_assignment(const ast::AssignExp& node, ast::RunVisitor& interpreter);
 void run_select(const ast::SelectExp& node, ast::RunVisitor& interpreter);
 void run_for(const ast::ForExp& node, ast::RunVisitor& interpreter);
+void run_while(const ast::WhileExp& node, ast::RunVisitor& interpreter);
 void run_lambda(const ast::FunctionDec& node, ast::RunVisitor& interpreter);
 void run_sequence(const ast::SeqExp& node, ast::RunVisitor& interpreter);
 
 // Takes the place of `accept` itself, since names are the most frequent nodes.
 void accept_name(const ast::SimpleVar* node, ast::ConstVisitor& visitor);
+
+// Has the core compile the function that `feval` is given.
+void attach_feval();
 
 // Must run before `run_concatenation`.
 void prepare_concatenation();

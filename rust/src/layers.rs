@@ -17,6 +17,7 @@ const LAYERS: &[&str] = &[
     "linalg",
     "signal",
     "placement",
+    "loops",
     "functions",
     "ffi",
 ];

@@ -2,7 +2,7 @@
 //!
 //! 1. `ffi`: the exported functions and the panic guard.
 //! 2. `functions`: the table of what Scilab can call, with its argument rules. It asks `placement`
-//!    where a call should run.
+//!    where a call should run. Beside it, `loops` compiles the user's loops.
 //! 3. `linalg` and `signal`, `order`, `array`: Scilab's meaning of shapes, types and indices.
 //! 4. `run`, `codegen`, `schedule`, `rewrite`, `ir`: the pipeline from an expression to its kernel, last
 //!    stage first.
@@ -13,6 +13,7 @@
 mod array;
 mod cache;
 mod codegen;
+mod congruential;
 mod dialect;
 mod elem;
 mod error;
@@ -28,6 +29,7 @@ mod ir;
 #[cfg(test)]
 mod layers;
 mod linalg;
+mod loops;
 mod notice;
 mod ops;
 mod order;

@@ -4,18 +4,19 @@
 //! ten microseconds or so of a launch and a wait.
 
 use parking_lot::Mutex;
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Instant;
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Step {
-    /// "kernel", "upload", "download", "compile", "wait" or "host call".
+    /// "kernel", "upload", "download", "compile", "wait", "host call" or "loop".
     pub kind: &'static str,
     pub name: String,
-    /// This says why a kernel had to run then, or why a call ran on the host.
-    pub reason: &'static str,
-    /// A host call has the file and the line of its statement. Other steps have no file, and the line 0.
+    /// This says why a kernel had to run then, why a call ran on the host, or why a loop ran where it did.
+    pub reason: Cow<'static, str>,
+    /// A host call or a loop has the file and the line of its statement. Other steps have no file, and the line 0.
     pub file: String,
     pub line: usize,
 }
@@ -79,13 +80,19 @@ pub fn timed<T>(
     if !is_running() {
         return work();
     }
+    let (result, seconds) = own_seconds(work);
+    record(kind, name(), Default::default(), bytes, seconds);
+    result
+}
+
+/// Returns the result of `work` and its time, less the steps that are timed within it.
+pub fn own_seconds<T>(work: impl FnOnce() -> T) -> (T, f64) {
     let outer = std::mem::take(&mut PROFILE.lock().nested_seconds);
     let started = Instant::now();
     let result = work();
     let seconds = started.elapsed().as_secs_f64();
     let nested = std::mem::replace(&mut PROFILE.lock().nested_seconds, outer + seconds);
-    record(kind, name(), Default::default(), bytes, seconds - nested);
-    result
+    (result, seconds - nested)
 }
 
 pub fn record(
@@ -96,11 +103,15 @@ pub fn record(
     seconds: f64,
 ) {
     if is_running() {
-        let mut profile = PROFILE.lock();
-        let reason = profile.reason;
-        let total = profile.totals.entry(Step { kind, name, reason, file, line }).or_default();
-        total.count += 1;
-        total.seconds += seconds;
-        total.bytes += bytes;
+        let reason = PROFILE.lock().reason.into();
+        record_step(Step { kind, name, reason, file, line }, bytes, seconds);
     }
+}
+
+pub fn record_step(step: Step, bytes: usize, seconds: f64) {
+    let mut profile = PROFILE.lock();
+    let total = profile.totals.entry(step).or_default();
+    total.count += 1;
+    total.seconds += seconds;
+    total.bytes += bytes;
 }

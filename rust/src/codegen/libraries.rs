@@ -46,3 +46,9 @@ pub fn with_libraries(kernel: &str) -> String {
     // A contracted multiply-add rounds once, so fusion would change results.
     [extension, "#pragma OPENCL FP_CONTRACT OFF\n", &source].concat()
 }
+
+/// Returns the text of a library from the parameters of a real helper function on.
+pub fn helper_source(name: &str) -> Option<&'static str> {
+    let head = format!("static inline R F({name})");
+    LIBRARIES.iter().find_map(|library| Some(library.source.split_once(&head)?.1))
+}

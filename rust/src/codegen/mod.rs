@@ -7,5 +7,6 @@ mod loops;
 mod lower;
 mod text;
 
+pub use libraries::{helper_source, with_libraries};
 pub use lower::lower;
 pub use text::KERNEL_NAME;

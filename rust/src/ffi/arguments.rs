@@ -103,8 +103,9 @@ impl Argument {
     }
 
     /// # Safety
-    /// `real` and, if it is complex, `imag` must point to the elements of such a matrix.
-    unsafe fn host(&self, shape: Shape) -> Host<'_> {
+    /// `real` and, if it is complex, `imag` must point to the elements of such a matrix, for as long as
+    /// the result is used.
+    pub(super) unsafe fn host<'a>(&self, shape: Shape) -> Host<'a> {
         // SAFETY: as the caller promises.
         unsafe {
             let real = borrow(self.real.cast(), shape.len() * host_bytes(self.elem));

@@ -1,15 +1,17 @@
 //! The C interface. Everything that Scilab can ask for goes through `scigpu_call`, by its number
-//! in the table that `scigpu_function` describes. No panic leaves this module.
+//! in the table that `scigpu_function` describes. Loops have exports of their own. No panic leaves this module.
 
 mod arguments;
 #[cfg(test)]
 mod header;
+mod loops;
 mod results;
 
 pub use crate::dialect::Settings;
 pub use crate::elem::Elem;
 pub use crate::functions::{Choice, Occasion, Role, Thresholds};
 pub use arguments::{Argument, Kind};
+pub use loops::{Interpreter, Position};
 pub use results::Sink;
 
 use crate::error::{Error, Result};

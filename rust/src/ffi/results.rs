@@ -53,7 +53,7 @@ fn pushed(succeeded: bool) -> Result<()> {
     succeeded.then_some(()).ok_or(Error::OutOfHostMemory)
 }
 
-fn dims_of(shape: &Shape) -> SmallVec<[i32; 4]> {
+pub(super) fn dims_of(shape: &Shape) -> SmallVec<[i32; 4]> {
     match *shape.dims() {
         [rows, columns] => smallvec::smallvec![rows as i32, columns as i32],
         _ => shape.dims().iter().map(|&dim| dim as i32).collect(),

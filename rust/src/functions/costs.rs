@@ -15,7 +15,7 @@ const COSTS: &[(Cost, &[&str])] = &[
     (Cost::Spaced, &["linspace", "logspace"]),
     (Cost::Grid, &["meshgrid", "ndgrid", "kron", "a .*. b"]),
     (Cost::Tiled, &["repmat"]),
-    (Cost::Mapped(1.0), &["matrix", "squeeze", "real", "imag", "double", "full"]),
+    (Cost::Mapped(1.0), &["matrix", "squeeze", "real", "imag", "double", "full", "send"]),
     (Cost::Mapped(3.0), &["cat", "permute", "gpuAdd"]),
     (Cost::Mapped(15.0), &["a .^ b", "a ^ b"]),
     (Cost::Mapped(30.0), &["conv", "conv2", "convol", "filter", "interp1", "interp2d", "linear_interpn", "cdfnor"]),

@@ -30,6 +30,8 @@ pub fn rows() -> Vec<Function> {
         Function::own("gpuTrim", 0..=0, gpu_trim),
         Function::own("gpuCache", 0..=1, gpu_cache),
         Function::hook("fetch", 1..=1, fetch),
+        // The session uploads the argument before the row runs, and the gateway keeps that copy.
+        Function::hook("send", 1..=1, |_| Ok(Outputs::new())),
         Function::hook("host call", 3..=3, host_call),
         // A matrix whose elements are on the host keeps an ID, which has its device and precision.
         Function::hook("placeholder", 1..=1, |call| {

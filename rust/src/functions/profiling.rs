@@ -40,7 +40,7 @@ fn gigabytes_per_second(total: &Total) -> f64 {
 
 fn records() -> Output {
     let row = |(step, total): (Step, Total)| {
-        let texts = [step.kind, &step.name, step.reason].map(Output::text);
+        let texts = [step.kind, &step.name, &step.reason].map(Output::text);
         let numbers =
             [total.count as f64, total.seconds, total.bytes as f64, gigabytes_per_second(&total)];
         let place = [Output::text(step.file), Output::count(step.line)];

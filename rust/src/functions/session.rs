@@ -154,7 +154,7 @@ impl Session {
         self.handles.values().filter_map(Entry::matrix)
     }
 
-    pub(super) fn matrix(&self, id: u64) -> Option<&Array> {
+    pub fn matrix(&self, id: u64) -> Option<&Array> {
         self.handles.get(id)?.matrix()
     }
 
@@ -406,6 +406,12 @@ impl Session {
     pub fn hold_matrix(&mut self, array: &Array) -> Result<u64> {
         array.promise_room();
         self.hold(Content::Matrix(array.clone(), Some(Held::new(array.clone()))))
+    }
+
+    /// Holds a matrix that no call has made, and that so has no history.
+    pub fn hold_new_matrix(&mut self, array: &Array) -> Result<u64> {
+        self.history = History::default();
+        self.hold_matrix(array)
     }
 
     pub fn hold_resource(&mut self, resource: &Rc<dyn Resource>) -> Result<u64> {

@@ -134,6 +134,11 @@ impl Device {
         Ok(copy)
     }
 
+    /// Notes that the next launch may take long however little data it has, so the wait for it heeds Ctrl-C.
+    pub fn expect_long_launch(&self) -> Result<()> {
+        self.queue.submitted()
+    }
+
     pub fn check_alive(&self) -> Result<()> {
         self.queue.check_alive()
     }
