@@ -253,6 +253,7 @@ void note_error(void* raw, scigpu::Text text) {
 
 scigpu::Progress run(const Loop& loop, const scigpu::Position& position) {
     Context context{loop, {}, {}, {}, {}};
+    const Setting in_core(is_running, true);
     // The numbers that `rand` gives here are to be regular, whatever expression is running.
     const Setting<const ast::Exp*> running(placement::running_node, nullptr);
     const scigpu::Interpreter interpreter{&context,   tree,       find,        fetch,      send,         own,       assign_regular,

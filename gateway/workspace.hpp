@@ -16,6 +16,9 @@ struct Loop {
     bool may_draw = true;
 };
 
+// The core is running a loop. Scilab code can run meanwhile, as an overload does when a typed list dies.
+inline bool is_running = false;
+
 // Throws only if the rounds have run and their results could not be stored.
 scigpu::Progress run(const Loop& loop, const scigpu::Position& position);
 

@@ -246,3 +246,29 @@ function setting = preloaded_driver()
     host("ln -sf """ + %gpu_root() + "build/libtestdriver.so"" " + link_name);
     setting = "LD_PRELOAD=" + link_name;
 endfunction
+
+// Runs code under gpuAuto, and returns a row for each loop in the profile: its place, its reason and its count.
+function t_loops = loops_of(t_code, t_compiles_all)
+    t_setting = getenv("SCIGPU_AUTO_ALL", "");
+    setenv("SCIGPU_AUTO_ALL", string(bool2s(argn(2) < 2 || t_compiles_all)));
+    gpuAuto("on");
+    gpuProfile("start");
+    execstr(t_code + ";", "errcatch");
+    gpuProfile("stop");
+    gpuAuto("off");
+    setenv("SCIGPU_AUTO_ALL", t_setting);
+    [t_steps, t_loops] = (gpuProfile(), []);
+    for t_k = 1:size(t_steps, "*")
+        t_step = t_steps(t_k);
+        if t_step.kind == "loop" then t_loops = [t_loops; t_step.name, t_step.reason, string(t_step.count)]; end
+    end
+endfunction
+
+// Each line gives Scilab's result or error under gpuAuto, and some of its rounds run in this place.
+function check_loops(t_place, t_lines)
+    check_under_auto(t_lines);
+    for t_line = t_lines(:)'
+        t_loops = loops_of(t_unmark(t_line));
+        if ~or(t_loops(:, 1) == t_place) then error([t_line; "No round ran in the " + t_place + ": " + sci2exp(t_loops)]); end
+    end
+endfunction

@@ -22,7 +22,7 @@ enum Form : uint64_t { PLAIN, OVER_MATRIX, FEVAL_OF_ONE, FEVAL_OF_TWO, FORMS };
 
 bool may_compile() {
     const bool is_users = !placement::is_in_library && !placement::is_in_stand_in && !names::Isolation::is_on();
-    return (placement::is_on() || GpuValue::any_of_users()) && is_users && ConfigVariable::getIeee() == 2 &&
+    return (placement::is_on() || GpuValue::any_of_users()) && is_users && !workspace::is_running && ConfigVariable::getIeee() == 2 &&
            !ConfigVariable::isPrintInteractive() && !ConfigVariable::getEnableDebug();
 }
 

@@ -14,8 +14,8 @@ def quoted(text: object) -> str:
     return '"' + str(text).replace('"', '""').replace("'", "''") + '"'
 
 
-def timed_lines(code: list[str]) -> Iterator[str]:
-    """What follows the word "timed" in each line that the code prints. Other output is shown."""
+def timed_lines(code: list[str], shows_rest: bool = True) -> Iterator[str]:
+    """What follows the word "timed" in each line that the code prints. Other output may be shown."""
     with tempfile.NamedTemporaryFile("w", suffix=".sce") as script:
         script.write("\n".join(code))
         script.flush()
@@ -23,5 +23,5 @@ def timed_lines(code: list[str]) -> Iterator[str]:
             for line in scilab.stdout or []:
                 if "timed " in line:
                     yield line.partition("timed ")[2].strip()
-                else:
+                elif shows_rest:
                     print(line, end="", file=sys.stderr)

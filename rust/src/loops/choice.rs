@@ -7,6 +7,7 @@ use super::ir::Program;
 use super::kernel::{Kernels, Proposal, Speed};
 use super::workspace::{Entry, Resident, Workspace};
 use crate::error::{Error, Result};
+use crate::placement::LEAST_PLACED_LEN;
 use crate::profile;
 use crate::runtime::Device;
 use std::borrow::Cow;
@@ -132,6 +133,8 @@ impl Variant {
                 return Ok(Verdict::interpreted(
                     "each round is long, and its own loops are compiled",
                 ));
+            } else if round.longest_stream >= LEAST_PLACED_LEN as f64 {
+                return Ok(Verdict::interpreted("an operation works on a large matrix"));
             } else if downloads > 0.0 && interpreted(rounds) < on_host(rounds) {
                 return Ok(Verdict::interpreted("it is too short to repay moving its matrices"));
             }

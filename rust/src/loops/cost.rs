@@ -32,6 +32,8 @@ pub struct Estimate {
     pub vectorised: f64,
     /// So many statements of the interpreter's would touch one of the marked arrays.
     pub touches: f64,
+    /// The largest operation on a whole matrix has so many elements.
+    pub longest_stream: f64,
     pub has_loops: bool,
     /// The count of some loop is a guess.
     pub is_unbounded: bool,
@@ -83,6 +85,12 @@ impl Work {
             all.vectorised +=
                 rounds * if inner.is_vectorised { each.operations } else { each.vectorised };
             all.touches += each.touches * if inner.is_vectorised { 1.0 } else { rounds };
+            let stream = if inner.is_vectorised {
+                rounds * each.longest_stream.max(1.0)
+            } else {
+                each.longest_stream
+            };
+            all.longest_stream = all.longest_stream.max(stream);
             all.has_loops |= !inner.is_vectorised;
             all.is_unbounded |= each.is_unbounded || inner.count.is_none_or(Val::varies);
         }

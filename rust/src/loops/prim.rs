@@ -1,5 +1,5 @@
 //! The primitive operations of the loop IR. Everything that Scilab means is built from these, once, so the
-//! back ends need to agree on them alone. A test holds each back end to `Prim::evaluate`.
+//! back ends need to agree with `Prim::evaluate` alone.
 
 use crate::elem::Elem;
 use crate::ops::operators::{MAX, MIN, POWER};

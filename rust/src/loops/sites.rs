@@ -36,6 +36,7 @@ const GENERATOR_TIME: f64 = 10e3;
 /// Scilab draws a number in about this time.
 const DRAW_TIME: f64 = 30.0;
 const MAX_PATIENCE: usize = 1 << 40;
+const TESTED_SHARE: usize = 16;
 
 /// This says which loops are compiled.
 #[derive(Clone, Copy, PartialEq)]
@@ -113,7 +114,16 @@ impl Loops {
             )
         });
         match known.clone() {
-            Some(known) => known.borrow_mut().enter(request, workspace, &mut self.log),
+            Some(known) => {
+                let progress = known.borrow_mut().enter(request, workspace, &mut self.log)?;
+                // Tests want every entry compiled, so their patience lasts only for a share of the rounds so far.
+                let most = match request.policy {
+                    Policy::All if request.first + progress.rounds == request.given.count => 0,
+                    Policy::All => 1 + request.first / TESTED_SHARE,
+                    _ => MAX_PATIENCE,
+                };
+                Ok(Progress { patience: progress.patience.min(most), ..progress })
+            }
             None => Ok(Progress { rounds: 0, patience: MAX_PATIENCE }),
         }
     }

@@ -91,6 +91,7 @@ pub struct Binding {
     pub is_local: Option<bool>,
     pub is_global: Option<bool>,
     pub is_protected: Option<bool>,
+    pub may_be_function: Option<bool>,
 }
 
 /// These are the facts of one entry into a loop that are in no variable.
@@ -142,6 +143,10 @@ impl<'a> Content<'a> {
 
     fn shape(&self) -> Option<&Shape> {
         self.matrix().map(|matrix| &matrix.shape)
+    }
+
+    pub fn may_be_function(&self) -> bool {
+        matches!(self, Self::Builtin(_) | Self::Function(_) | Self::Other)
     }
 
     pub fn is_explicit(&self) -> bool {
@@ -200,6 +205,7 @@ impl Binding {
             && holds(self.is_local, found.is_local)
             && holds(self.is_global, found.is_global)
             && holds(self.is_protected, found.is_protected)
+            && holds(self.may_be_function, found.content.may_be_function())
     }
 }
 

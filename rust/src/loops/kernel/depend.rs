@@ -81,6 +81,29 @@ impl<'a> Space<'a> {
         flattened(&self.nest.round).into_iter().filter_map(reference).collect()
     }
 
+    /// Returns whether each check in the round is sure to pass, in the order of the text.
+    pub fn proven_checks(&self) -> Vec<bool> {
+        let is_proven = |test: Val| {
+            let range = |val| Some(self.affine(val)?.range(self.counts));
+            match (test.word(self.words), self.program.applied(test)) {
+                (Some(holds), _) => Some(holds != 0),
+                (_, Some((Prim::IntBelow, sides))) => {
+                    let ([least, greatest], [limit, _]) = (range(sides[0])?, range(sides[1])?);
+                    Some(least >= 0 && greatest < limit)
+                }
+                _ => None,
+            }
+        };
+        let check = |stmt: &Stmt| {
+            if let Stmt::Check(test, _) = stmt {
+                Some(is_proven(*test) == Some(true))
+            } else {
+                None
+            }
+        };
+        flattened(&self.nest.round).into_iter().filter_map(check).collect()
+    }
+
     fn affine(&self, val: Val) -> Option<Affine> {
         let between =
             |least, greatest| Affine { factors: smallvec![0; self.counts.len()], least, greatest };

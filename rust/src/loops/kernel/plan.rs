@@ -38,6 +38,8 @@ pub struct Layout {
     pub cells: Vec<Cell>,
     /// Each access of the round may be one to a cell.
     pub cell_of: Vec<Option<usize>>,
+    /// Each check of the round may be sure to pass, and is then left out.
+    pub is_proven: Vec<bool>,
 }
 
 /// The rounds write a box within an array, and the rest is copied. These have one number for each axis.
@@ -77,6 +79,7 @@ impl<'a> Plan<'a> {
             modes,
             cells,
             cell_of: vec![None; references.len()],
+            is_proven: space.proven_checks(),
         };
         let mut plan =
             Self { entry: entry.clone(), counts: counts.clone(), layout, offsets, borders };

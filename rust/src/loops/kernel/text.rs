@@ -15,6 +15,9 @@ use std::collections::BTreeSet;
 pub const KERNEL_NAME: &str = "rounds";
 /// The status is three `uint`: the first round that trapped, the first that ran out of fuel, and a trap's note.
 pub const STATUS_WORDS: usize = 2;
+/// A round this short waits for memory, so a GPU's work-item loads for several rounds at once.
+const MAX_UNROLLED_COST: usize = 100;
+const UNROLLED_ROUNDS: usize = 4;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Parameter {
@@ -48,7 +51,9 @@ struct Writer<'a> {
     text: String,
     depth: usize,
     parameters: Vec<Parameter>,
+    /// So many accesses and checks have been written.
     accesses: usize,
+    checks: usize,
 }
 
 macro_rules! put {
@@ -97,8 +102,9 @@ pub fn write(
         depth: 1,
         parameters: Vec::new(),
         accesses: 0,
+        checks: 0,
     };
-    writer.kernel_body();
+    writer.kernel_body(group);
     let mut arguments = Vec::new();
     for (array, (mode, info)) in layout.modes.iter().zip(&program.arrays).enumerate() {
         let elem = if *mode == Mode::Counted { Elem::U32 } else { info.elem }.cl_name();
@@ -167,7 +173,7 @@ impl Writer<'_> {
         }
     }
 
-    fn kernel_body(&mut self) {
+    fn kernel_body(&mut self, group: usize) {
         let nest = self.nest;
         let [total, spacing, stride, span] =
             [Parameter::Total, Parameter::Spacing, Parameter::Stride, Parameter::Span]
@@ -193,11 +199,22 @@ impl Writer<'_> {
             self,
             "const uint begin = get_global_id(0) * {spacing}, end = min({total}, begin + {span});"
         );
+        let statements = flattened(&nest.round);
+        let may_fail = self.burns_fuel
+            || self.layout.is_proven.contains(&false)
+            || statements.iter().any(|stmt| matches!(stmt, Stmt::Trap(_)));
+        let is_short = !statements.iter().any(|stmt| stmt.is_loop())
+            && self.program.cost(&nest.round) <= MAX_UNROLLED_COST;
         self.line("uint limit = UINT_MAX;");
+        if is_short && !may_fail && group > 1 {
+            put!(self, "#pragma unroll {UNROLLED_ROUNDS}");
+        }
         put!(self, "for (uint item = begin; item < end; item += {stride}) {{");
         self.line("uint note = UINT_MAX;");
         self.indices();
-        self.line("if (k0 >= limit) continue;");
+        if may_fail {
+            self.line("if (k0 >= limit) continue;");
+        }
         self.line("{");
         self.round(&total);
         self.line("continue;");
@@ -407,7 +424,9 @@ impl Writer<'_> {
                     (place, _) => put!(self, "{place} = {};", self.value(*val)),
                 }
             }
+            Stmt::Check(..) if self.layout.is_proven[self.checks] => self.checks += 1,
             Stmt::Check(test, note) => {
+                self.checks += 1;
                 put!(self, "if (!{}) {{ note = {note}; goto failed; }}", self.value(*test))
             }
             Stmt::Trap(note) => put!(self, "note = {note}; goto failed;"),

@@ -156,7 +156,8 @@ impl Lowering<'_> {
                 self.compare(operator, a, b).map(Number::Boolean)
             }
             // Scilab 6 makes a row of two of their sum.
-            (_, Number::Boolean(_), Number::Complex(_)) | (_, Number::Complex(_), Number::Boolean(_)) => {
+            (_, Number::Boolean(_), Number::Complex(_))
+            | (_, Number::Complex(_), Number::Boolean(_)) => {
                 unsupported("a boolean meets a complex number")
             }
             (Under, ..) => self.arithmetic(Over, b, a),
@@ -311,6 +312,16 @@ impl Lowering<'_> {
         let whole =
             exponent.as_float().filter(|n| n.fract() == 0.0 && (1.0..=MAX_MULTIPLIED).contains(n));
         match (base, whole.map(|n| n as u32)) {
+            (Number::Complex(parts), None)
+                if exponent
+                    .as_float()
+                    .is_some_and(|n| n.fract() == 0.0 && (-MAX_MULTIPLIED..0.0).contains(&n)) =>
+            {
+                self.power(
+                    self.divide(Number::Real(ONE).parts(), parts)?.into(),
+                    self.b.negate(exponent),
+                )
+            }
             (Number::Complex(parts), Some(n)) => {
                 let power = (1..n).fold(parts, |power, _| self.multiply(power, parts));
                 let size = self.b.add(self.b.abs(power.re), self.b.abs(self.imaginary(power)));

@@ -95,6 +95,7 @@ impl Lowering<'_> {
                 is_local: None,
                 is_global: None,
                 is_protected: None,
+                may_be_function: None,
             });
             bindings.len() - 1
         })
@@ -548,11 +549,27 @@ impl Lowering<'_> {
         }
     }
 
+    /// Scilab refuses to make a new matrix by its elements under a name that means a function.
+    fn require_free_name(&mut self, variable: usize) -> Lowered<()> {
+        let place = self.variables[variable].place.clone();
+        let is_function = |outer: &Variable| {
+            outer.place == place
+                && matches!(outer.storage, Storage::Bound(Value::Builtin(_) | Value::Function(_)))
+        };
+        let binding = self.binding(&place);
+        let may_be_function = self.found[binding].content.may_be_function();
+        self.b.program_mut().bindings[binding].may_be_function = Some(may_be_function);
+        match may_be_function || self.variables.iter().any(is_function) {
+            true => unsupported(format!("{place} may be the name of a function")),
+            false => Ok(()),
+        }
+    }
+
     /// Returns the small matrix whose elements an assignment is about to change.
     pub(super) fn matrix_to_change(&mut self, variable: usize) -> Lowered<Small> {
         if self.slot(variable).may_be_unassigned && self.is_new_to_scope(variable) {
             if self.slot(variable).homes == 0 && self.variables[variable].binding.is_none() {
-                return Ok(Small::empty());
+                return self.require_free_name(variable).map(|()| Small::empty());
             }
             self.require_assigned(variable, "is not yet defined in this scope")?;
         }
@@ -569,13 +586,14 @@ impl Lowering<'_> {
             Some(binding) if self.class(binding) == Class::Undefined => Ok(()),
             Some(binding) if has_source && self.is_local(binding) => Ok(()),
             Some(_) if self.b.program().arrays[array].is_resizable => {
-                self.require_assigned(variable, "is not a matrix of this scope")
+                self.require_assigned(variable, "is not a numeric matrix of this scope")
             }
             Some(_) => unsupported(format!(
-                "{} is not a matrix of this scope",
+                "{} is not a numeric matrix of this scope",
                 self.variables[variable].place
             )),
             None => {
+                self.require_free_name(variable)?;
                 // The array still has its elements from an earlier call.
                 let is_new = self.b.int_is(self.b.get(self.variables[variable].tag), 0);
                 let zero = Val::int(0);
