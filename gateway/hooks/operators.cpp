@@ -4,7 +4,6 @@
 #include "stand_in.hpp"
 
 #include <array>
-#include <optional>
 #include <set>
 
 #include "../containers.hpp"
@@ -12,6 +11,8 @@
 #include "../names.hpp"
 #include "../placement.hpp"
 #include "../value.hpp"
+#include "scalars.hpp"
+#include "sparse.hxx"
 #include "types_and.hxx"
 #include "types_or.hxx"
 
@@ -53,17 +54,34 @@ void make_comparable(Type* left, Given& right) {
     right.set(comparable[0]);
 }
 
-// The core's result, or null. Each operand is held once here.
-Type* run_in_core(OpExp::Oper oper, Given& left, Given& right) {
-    left.set(expanded(left.value()));
-    right.set(expanded(right.value()));
-    if (is_unary(oper)) return operate_on_device(entry_of(oper), {right.value()}, 1);
-    return operate_on_device(entry_of(oper), {left.value(), right.value()}, 1);
+// Holds one reference to an operand. It is much cheaper than a stand-in, which most operators turn out not to need.
+struct Held {
+    explicit Held(Type* operand) : value(operand) { value->IncreaseRef(); }
+    Held(const Held&) = delete;
+    ~Held() {
+        if (value) release(value);
+    }
+
+    // Lets go of a value that a stand-in holds by now.
+    void hand_over() { std::exchange(value, nullptr)->DecreaseRef(); }
+    void expand() {
+        Type* matrix = expanded(value);
+        if (matrix != value) matrix->IncreaseRef(), release(std::exchange(value, matrix));
+    }
+    static void release(Type* held) { held->DecreaseRef(), held->killMe(); }
+
+    Type* value;
+};
+
+// The core's result, or null. The caller holds each operand once.
+Type* run_in_core(OpExp::Oper oper, Type* left, Type* right) {
+    return is_unary(oper) ? operate_on_device(entry_of(oper), {right}, 1) : operate_on_device(entry_of(oper), {left, right}, 1);
 }
 
 // Tells whether an operand is a GPU value, or a regular matrix that is long enough to be placed.
 bool concerns_core(Type* value, int least) {
     if (value->isDouble() || value->isBool() || value->isInt()) return static_cast<types::GenericType*>(value)->getSize() >= least;
+    if (value->getType() == Type::ScilabSparse) return static_cast<types::Sparse*>(value)->nonZeros() >= static_cast<size_t>(least);
     return GpuValue::from(value) != nullptr;
 }
 
@@ -112,24 +130,40 @@ Type* cut_short(OpExp::Oper oper, Type* value) {
     return oper == OpExp::logicalShortCutAnd ? GenericShortcutAnd(regular) : GenericShortcutOr(regular);
 }
 
+Type* single_result(ast::RunVisitor& interpreter) { return interpreter.isSingleResult() ? interpreter.getResult() : nullptr; }
+
 }  // namespace
 
 void run_operator(const OpExp& node, ast::RunVisitor& interpreter) try {
+    const Evaluated first = evaluated(child_of(node, 0), interpreter);
+    if (!single_result(interpreter)) {
+        Given left(child_of(node, 0), first);
+        return left.step_in(), run_plain(node, interpreter);
+    }
+    Held a(interpreter.getResult());
+    types::Double* const first_number = as_number(a.value);
+    GpuValue* const gpu = first_number ? nullptr : GpuValue::from(a.value);
+    const Setting<const ast::Exp*> waiting(placement::waiting_operator, gpu && !gpu->is_placed() ? &node : placement::waiting_operator);
+    const Evaluated second = evaluated(child_of(node, 1), interpreter);
+    if (!single_result(interpreter)) {
+        Given right(child_of(node, 1), second), left(child_of(node, 0), a.value);
+        return a.hand_over(), run_in_scilab(node, interpreter, left, right);
+    }
+    types::Double* const second_number = first_number ? as_number(interpreter.getResult()) : nullptr;
+    if (Type* result = second_number ? operate_on_numbers(node.getOper(), first_number->get()[0], second_number) : nullptr) return interpreter.setResult(result);
+
+    Held b(interpreter.getResult());
+    interpreter.setResult(nullptr);
     // The product of two short vectors may be large.
     const int least = node.getOper() == OpExp::times && placement::is_active() ? std::min(placement::least_len(), LEAST_FACTOR_LEN) : placement::least_len();
-    const bool ends_regular = is_regular_leaf(child_of(node, 1), least);
-    if (ends_regular && is_regular_leaf(child_of(node, 0), least)) return run_plain(node, interpreter);
-    Given left(child_of(node, 0), interpreter);
-    const bool is_left_for_core = left.value() && concerns_core(left.value(), least);
-    if (!left.value() || (ends_regular && !is_left_for_core && is_regular_leaf(child_of(node, 1), least))) return left.step_in(), run_plain(node, interpreter);
-    GpuValue* gpu = is_left_for_core ? GpuValue::from(left.value()) : nullptr;
-    std::optional<Setting<const ast::Exp*>> waiting;
-    if (gpu && !gpu->is_placed()) waiting.emplace(placement::waiting_operator, &node);
-    Given right(child_of(node, 1), interpreter);
-    const bool is_for_core = right.value() && (is_left_for_core || concerns_core(right.value(), least));
-    if (!right.value() || (!is_for_core && !is_container(right.value()))) return run_in_scilab(node, interpreter, left, right);
-    Type* result = is_for_core ? run_in_core(node.getOper(), left, right) : nullptr;
-    result ? interpreter.setResult(result) : run_on_host(node, interpreter, left, right);
+    const bool is_for_core = gpu || concerns_core(b.value, least) || concerns_core(a.value, least);
+    if (is_for_core) a.expand(), b.expand();
+    if (Type* result = is_for_core ? run_in_core(node.getOper(), a.value, b.value) : nullptr) return interpreter.setResult(result);
+
+    Given left(child_of(node, 0), a.value), right(child_of(node, 1), b.value);
+    // Scilab deletes a temporary operand, or makes it the result.
+    a.hand_over(), b.hand_over();
+    is_for_core || is_container(right.value()) ? run_on_host(node, interpreter, left, right) : run_in_scilab(node, interpreter, left, right);
 } catch (ast::InternalError& error) {
     interpreter.setResult(nullptr);
     error.SetErrorLocation(node.getLocation());
@@ -158,9 +192,10 @@ void run_logic(const ast::LogicalOpExp& node, ast::RunVisitor& interpreter) try 
 
     Given right(child_of(node, 1), interpreter);
     if (!right.value() || !(GpuValue::from(left.value()) || GpuValue::from(right.value()))) return run_in_scilab(node, interpreter, left, right);
+    right.set(expanded(right.value()));
     // Scilab passes a mixture of integers and other types to an overload, and then takes no summary of the result.
     const bool is_mixed = (left.value()->getShortTypeStr() == L"i") != (right.value()->getShortTypeStr() == L"i");
-    Type* result = cuts_short && is_mixed ? nullptr : run_in_core(oper, left, right);
+    Type* result = cuts_short && is_mixed ? nullptr : run_in_core(oper, left.value(), right.value());
     if (!result) return run_on_host(node, interpreter, left, right);
     if (!cuts_short) return interpreter.setResult(result);
     const Values by_element({result});

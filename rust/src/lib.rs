@@ -3,7 +3,7 @@
 //! 1. `ffi`: the exported functions and the panic guard.
 //! 2. `functions`: the table of what Scilab can call, with its argument rules. It asks `placement`
 //!    where a call should run. Beside it, `loops` compiles the user's loops.
-//! 3. `linalg` and `signal`, `order`, `array`: Scilab's meaning of shapes, types and indices.
+//! 3. `linalg`, `signal` and `random`, `order`, `array`: Scilab's meaning of shapes, types and indices.
 //! 4. `run`, `codegen`, `schedule`, `rewrite`, `ir`: the pipeline from an expression to its kernel, last
 //!    stage first.
 //! 5. `runtime`: devices, queues, memory and compiled kernels. Only `run` and `codegen` use it from the pipeline.
@@ -35,6 +35,7 @@ mod ops;
 mod order;
 mod placement;
 mod profile;
+mod random;
 mod rewrite;
 mod run;
 #[allow(unsafe_code)]

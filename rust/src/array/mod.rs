@@ -7,6 +7,7 @@ pub mod arrange;
 pub mod concat;
 pub mod delete;
 pub mod elementwise;
+mod emulated;
 pub mod extract;
 pub mod host;
 pub mod insert;

@@ -423,7 +423,7 @@ impl Workspace for Gateway<'_> {
         self.session().device_for(host_time)
     }
 
-    fn prices(&self) -> &'static Prices {
+    fn prices(&self) -> Prices {
         self.session().prices()
     }
 

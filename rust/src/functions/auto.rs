@@ -1,8 +1,9 @@
 //! `gpuAuto`, and the choice of the device or the host for a call that the user has left open.
 
-use super::costs::{indexed_len, work_of};
+use super::costs::{indexed_len, priced_bytes, work_of};
 use super::request::{Choice, Request};
 use super::{Call, Function, Output, Outputs, Session, Value};
+use crate::dialect::prefer_single;
 use crate::error::{Error, Result};
 use crate::fallback::Reason;
 use crate::notice;
@@ -16,8 +17,6 @@ use std::rc::Rc;
 #[derive(Default)]
 pub struct Placement {
     pub is_on: bool,
-    /// Placed matrices of doubles are held in single precision.
-    pub is_single: bool,
     /// Every matrix is placed, whatever that costs. Tests ask for this.
     pub places_all: bool,
     /// No device could be started, and the user has been told.
@@ -58,8 +57,9 @@ fn gpu_auto(call: &mut Call) -> Result<Outputs> {
         (_, Some("off"), _) => return Err(Error::InputCount("1".into())),
         _ => return Err(Error::wrong_value(0, "\"on\" or \"off\"")),
     };
+    prefer_single(is_single);
     let placement = &mut call.session.placement;
-    (placement.is_on, placement.is_single, placement.is_unavailable) = (is_on, is_single, false);
+    (placement.is_on, placement.is_unavailable) = (is_on, false);
     placement.places_all =
         is_on && std::env::var_os("SCIGPU_AUTO_ALL").is_some_and(|all| all == "1");
     Ok(Outputs::new())
@@ -98,8 +98,9 @@ impl Placement {
 
 impl Session {
     /// Returns the prices of the current device, or those of a GPU while none is started.
-    pub fn prices(&self) -> &'static Prices {
-        if self.current().is_some_and(|info| info.is_cpu) { &Prices::CPU } else { &Prices::GPU }
+    pub fn prices(&self) -> Prices {
+        let cpu = self.current().filter(|info| info.is_cpu);
+        cpu.map_or(Prices::GPU, |info| Prices::of_cpu(info.compute_units))
     }
 
     /// Returns the device for work that would take the host so many nanoseconds. There is none while the
@@ -122,12 +123,17 @@ impl Session {
     }
 
     /// Falls back unless a call should run on the device. Notes where its results come from.
+    #[inline]
     pub(super) fn place(&mut self, request: &Request) -> Result<()> {
-        if let Some(access) = element_access(request) {
-            return self.place_access(request, access);
-        } else if request.occasion.choice == Choice::Device {
-            return Ok(());
+        match element_access(request) {
+            Some(access) => self.place_access(request, access),
+            None if request.is_open() => self.place_work(request),
+            None => Ok(()),
         }
+    }
+
+    #[inline(never)]
+    fn place_work(&mut self, request: &Request) -> Result<()> {
         let stays = Error::fallback(Reason::NotWorthMoving);
         let work = work_of(request.function, request.args).ok_or(Error::fallback(Reason::Type))?;
         let (lens, is_expected) =
@@ -146,8 +152,13 @@ impl Session {
         let site = request.site(&work);
         if !self.placement.places_all {
             let operands = self.locate_operands(request, &work);
-            self.history.origin =
-                self.placement.ledgers.choose(site, &work, operands, self.prices()).ok_or(stays)?;
+            let origin = self.placement.ledgers.choose(site, &work, operands, &self.prices());
+            // What will be sent anyway is never built on the host for the sake of an earlier loss.
+            let is_free = is_expected && work.host_time >= operands.upload;
+            self.history.origin = origin.or(is_free.then_some(site)).ok_or(stays)?;
+        }
+        if !is_resident && !self.has_resident_values() {
+            self.begin_program();
         }
         Ok(())
     }
@@ -156,7 +167,7 @@ impl Session {
         let (prices, mut found, mut largest) = (self.prices(), Operands::default(), 0);
         let least_kept = self.placement.thresholds().least_kept;
         for (value, operand) in request.args.iter().zip(request.operands) {
-            let (bytes, history) = (value.bytes(), self.history_of(operand.id));
+            let (bytes, history) = (priced_bytes(value), self.history_of(operand.id));
             if matches!(request.function.cost, Cost::Filled(_)) && !operand.is_on_device_alone {
                 continue;
             } else if operand.is_on_device_alone {

@@ -15,7 +15,7 @@ use crate::ops::operators::ADD;
 use crate::ops::reductions::ANY;
 use crate::order::bins::Binning;
 use crate::order::sort::{Direction, sort, take};
-use crate::run::{Array, Layout};
+use crate::run::{Array, Layout, evaluate_all};
 use crate::shape::Shape;
 
 /// Scilab's own macro for each of these takes real GPU matrices as it stands.
@@ -46,8 +46,7 @@ const OF_FLOATS: &[&str] = &["hilbert", "horner"];
 const LEAST_FACTORED: usize = 4096;
 pub(super) const NOT_FLOAT: &str = "boolean and integer matrices";
 const NOT_REAL: &str = "complex, boolean and integer matrices";
-const NOT_OBLONG: &str =
-    "a matrix in single precision, of under 4096 elements, or not twice as long as it is wide";
+const NOT_OBLONG: &str = "a matrix that is single, has under 4096 elements, or whose longer side is under twice its shorter side";
 
 pub fn rows() -> Vec<Function> {
     let each = |names: &'static [&str], run, note| {
@@ -71,7 +70,7 @@ pub fn rows() -> Vec<Function> {
         sets("union", 3, |call| of_sets(call, call.outputs > 1)),
         Function::replaces("svd", 1..=2, svd)
             .outputs(3)
-            .note("as `pinv`; singular vectors without \"e\""),
+            .note("the same matrices as `pinv`; `[U, S, V] = svd(A)` without \"e\""),
     ];
     rows.extend(each(OF_REALS, |call| unchanged(call, false), NOT_REAL));
     rows.extend(each(OF_FLOATS, |call| unchanged(call, true), NOT_FLOAT));
@@ -191,7 +190,7 @@ fn members(call: &mut Call) -> Result<Outputs> {
     let counts = concatenate(&[tally.outside.clone(), tally.counts], 0)?;
     let found = take(&counts, &Array::map(&ADD, &[&bins, &bins.scalar_like(Scalar::ONE)])?)?
         .cast(Elem::F64);
-    found.buffer()?;
+    evaluate_all(std::slice::from_ref(&found))?;
     // Only NaN is not found in its own set, and Scilab refuses that.
     require(tally.outside.scalar()?.parts().0 == 0.0, Reason::Value)?;
     gpu(found)

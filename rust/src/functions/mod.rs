@@ -13,6 +13,7 @@ mod devices;
 mod distributions;
 mod elementwise;
 mod floats;
+mod grand;
 mod grids;
 mod handles;
 mod histograms;
@@ -25,6 +26,7 @@ mod manual;
 mod memory;
 mod operators;
 mod order;
+mod precision;
 mod products;
 mod profiling;
 mod queries;
@@ -162,7 +164,7 @@ fn topics() -> Vec<(&'static str, Vec<Function>)> {
         ("Shape", shapes::rows()),
         ("Grids", grids::rows()),
         ("Random numbers", random::rows()),
-        ("Random numbers", rand::rows()),
+        ("Random numbers", [rand::rows(), grand::rows()].concat()),
         ("Reductions", reductions::rows()),
         ("Norms and statistics", statistics::rows()),
         ("Scans and order", order::rows()),

@@ -28,7 +28,7 @@ pub fn rows() -> Vec<Function> {
         Function::replaces("diff", 1..=3, diff),
         Function::replaces("gsort", 1..=4, gsort)
             .outputs(2)
-            .note("sorting by several criteria; \"lr\" or \"lc\" of complex lines, or those of over 16 elements"),
+            .note("sorting by several criteria; \"lr\" or \"lc\" when the rows or columns are complex or have over 16 elements"),
         Function::replaces("median", 1..=2, median).note("complex and boolean matrices"),
         Function::replaces("unique", 1..=4, unique)
             .outputs(4)
@@ -38,7 +38,10 @@ pub fn rows() -> Vec<Function> {
 
 fn cumulate(call: &mut Call, running: Running) -> Result<Outputs> {
     let (array, along, logical) = accumulation(call)?;
-    if array.elem() != Elem::Bool {
+    let terms = array.integer_terms(along.extents(array.shape())[1]);
+    if let Some(terms) = terms.filter(|_| running == Running::Sum) {
+        return gpu(scan(running, &terms, along)?.cast(Elem::F64));
+    } else if array.elem() != Elem::Bool {
         return gpu(in_own_type(call, scan(running, &array, along)?)?);
     }
     let result = match running {

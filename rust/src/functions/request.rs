@@ -3,6 +3,7 @@
 use super::{Function, Output, Session, Value};
 use crate::array::host::Host;
 use crate::array::subscript::upload_index;
+use crate::dialect::prefers_single;
 use crate::error::{Error, Result};
 use crate::linalg::sparse::Sparse;
 use crate::placement::{Cost, Work};
@@ -49,6 +50,7 @@ pub struct Operand {
 pub struct Request<'a> {
     pub function: &'static Function,
     pub args: &'a [Value<'a>],
+    /// This is empty if every argument stays where it is.
     pub operands: &'a [Operand],
     pub outputs: usize,
     pub occasion: Occasion,
@@ -98,6 +100,7 @@ impl Request<'_> {
 impl Session {
     /// Returns the arguments with the large regular ones on the device. New copies that the gateway wants
     /// are left in `copies`.
+    #[inline(never)]
     pub(super) fn move_operands<'a>(
         &mut self,
         request: &Request<'a>,
@@ -114,8 +117,7 @@ impl Session {
         let has_single =
             request.args.iter().filter_map(Value::as_gpu).any(|array| array.elem().is_single());
         // Where it can, a copy keeps its doubles, so that it serves either precision.
-        let single =
-            self.makes_singles || (has_single && (!device.info.fp64 || self.placement.is_single));
+        let single = self.makes_singles || (has_single && (!device.info.fp64 || prefers_single()));
         let least_len = self.placement.thresholds().least_kept;
         let reads_operands = !matches!(request.function.cost, Cost::Filled(_));
         let mut values = SmallVec::new();
@@ -133,8 +135,9 @@ impl Session {
                 }
                 Value::Sparse(host)
                     if operand.wants_copy
-                        && request.function.cost == Cost::Product
-                        && request.leading_array().is_some() =>
+                        && (request.is_open()
+                            || (request.function.cost == Cost::Product
+                                && request.leading_array().is_some())) =>
                 {
                     Sparse::upload(host, &device, single).map(|sparse| {
                         let sparse = Rc::new(sparse);

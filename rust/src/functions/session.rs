@@ -4,11 +4,12 @@ use super::auto::Placement;
 use super::handles::Handles;
 use super::request::Request;
 use super::{Call, Function, Output, Outputs, Resource, Role, Value, selections};
+use crate::dialect::prefers_single;
 use crate::error::{Error, Result};
 use crate::fallback::{Fallback, Reason};
 use crate::placement::Cost;
 use crate::profile;
-use crate::run::{Array, Held, Retention, Sites, evaluate_all, relieve};
+use crate::run::{Array, Held, Retention, Sites, evaluate_all, forget_reductions, relieve};
 use crate::runtime::{Device, DeviceInfo, Inventory};
 use rustc_hash::FxHasher;
 use std::hash::Hasher;
@@ -59,7 +60,7 @@ pub struct Session {
     /// The number of the device that `gpuDevice` named. It outlasts a reset.
     chosen: Option<usize>,
     retention: Retention,
-    pub(super) sites: Sites,
+    sites: Sites,
     /// The latest call to fall back to the host had this name and reason.
     latest_reason: Option<(&'static str, Reason)>,
     /// Each host call that is running has its reason. The innermost comes last.
@@ -146,6 +147,17 @@ impl Session {
         }
     }
 
+    /// Forgets what was predicted of earlier loops, so that a program's second run needs the same kernels as its first.
+    pub(super) fn begin_program(&self) {
+        self.sites.forget();
+        self.started.iter().for_each(|device| forget_reductions(device));
+    }
+
+    /// Tells whether any value is on a device alone.
+    pub(super) fn has_resident_values(&self) -> bool {
+        self.handles.values().any(|entry| !entry.is_copy)
+    }
+
     pub fn started_devices(&self) -> impl Iterator<Item = &Rc<Device>> {
         self.started.iter()
     }
@@ -203,24 +215,33 @@ impl Session {
         self.handles.values().filter(|entry| !entry.is_copy && takes_memory(entry)).count()
     }
 
-    /// The value behind an ID, as an argument of the call about to run. `gpuFree` alone takes a
-    /// stale one, or one on a lost device.
+    /// Returns the dense matrix behind an ID, as an argument of the call about to run, if its device is alive.
+    #[inline(always)]
+    pub fn matrix_argument(&mut self, id: u64, temporary: bool) -> Option<Array> {
+        let Content::Matrix(array, held) = &mut self.handles.get_mut(id)?.content else {
+            return None;
+        };
+        array.device().check_alive().ok()?;
+        self.arguments.push(id);
+        held.take_if(|_| temporary);
+        Some(array.clone())
+    }
+
+    /// Does likewise for any value. `gpuFree` alone takes a stale ID, or one on a lost device.
     pub fn argument(
         &mut self,
         function: &Function,
         id: u64,
         temporary: bool,
     ) -> Result<Value<'static>> {
+        if let Some(array) = self.matrix_argument(id, temporary) {
+            return Ok(Value::Gpu { array, temporary });
+        }
         self.arguments.push(id);
-        let frees = || function.name == "gpuFree";
-        match self.handles.get_mut(id).map(|entry| &mut entry.content) {
-            Some(Content::Matrix(array, held)) => {
-                array.device().check_alive().or_else(|lost| frees().then_some(()).ok_or(lost))?;
-                held.take_if(|_| temporary);
-                Ok(Value::Gpu { array: array.clone(), temporary })
-            }
+        match self.handles.get(id).map(|entry| &entry.content) {
             Some(Content::Resource(resource)) => Ok(Value::Resource(resource.clone())),
-            None if frees() => Ok(Value::Other),
+            _ if function.name == "gpuFree" => Ok(Value::Other),
+            Some(Content::Matrix(array, _)) => array.device().check_alive().and(Err(Error::Freed)),
             None => Err(Error::Freed),
         }
     }
@@ -244,32 +265,42 @@ impl Session {
 
     pub fn run(&mut self, request: &Request) -> Result<Outcome> {
         let function = request.function;
-        self.makes_singles = request.is_open() && self.placement.is_single;
+        self.makes_singles = request.is_open() && prefers_single();
         // The steps of a macro that stands in for a function inherit the origin of its call.
         let inherits = request.operands.iter().any(|operand| operand.is_placed);
         self.history =
             History { origin: if inherits { self.history.origin } else { 0 }, access_time: 0.0 };
-        let outcome = check_counts(function, request.args.len(), request.outputs)
-            .and_then(|()| self.place(request))
-            .and_then(|()| self.run_with_retries(request));
-        let fallback = match outcome {
-            Ok(results) => return Ok(Outcome::Done(results)),
-            Err(Error::Declined(fallback)) if function.role != Role::Own => fallback,
+        let admitted = check_counts(function, request.args.len(), request.outputs)
+            .and_then(|()| self.place(request));
+        let error = match admitted {
+            Ok(()) => match self.run_with_retries(request) {
+                Ok(results) => return Ok(Outcome::Done(results)),
+                Err(error) => error,
+            },
+            Err(error) => error,
+        };
+        self.fall_back(request, error).map(Outcome::Fallback)
+    }
+
+    /// Returns how a call that the core has not run goes on, unless it fails.
+    #[inline(never)]
+    fn fall_back(&mut self, request: &Request, error: Error) -> Result<Fallback> {
+        let function = request.function;
+        let fallback = match error {
+            Error::Declined(fallback) if function.role != Role::Own => fallback,
             // The host's answer to arithmetic on counts, say, is exact where singles would round.
-            Err(Error::NoDoubles(_)) if request.is_open() || has_host_version(function) => {
+            Error::NoDoubles(_) if request.is_open() || has_host_version(function) => {
                 Fallback::Host(Reason::NoDoubles)
             }
-            Err(error) if !request.is_open() || matches!(error, Error::Interrupted) => {
+            error if !request.is_open() || matches!(error, Error::Interrupted) => {
                 return Err(error);
             }
-            Err(
-                Error::OutOfMemory { .. } | Error::TooLarge { .. } | Error::ProcessLimit { .. },
-            ) => {
+            Error::OutOfMemory { .. } | Error::TooLarge { .. } | Error::ProcessLimit { .. } => {
                 self.placement.warn_of_size();
                 Fallback::Host(Reason::TooLarge)
             }
             // If the program is at fault, Scilab says so in its own words.
-            Err(error) => {
+            error => {
                 log::debug!("{} runs on the host: {error}", function.name);
                 Fallback::Host(Reason::DeviceFailed)
             }
@@ -277,7 +308,7 @@ impl Session {
         if let Fallback::Host(reason) = fallback {
             self.latest_reason = Some((function.name, reason));
         }
-        Ok(Outcome::Fallback(fallback))
+        Ok(fallback)
     }
 
     /// Notes that the gateway runs a call on the host, and returns why. A function with no row has never
@@ -296,20 +327,21 @@ impl Session {
     fn run_with_retries(&mut self, request: &Request) -> Result<Outputs> {
         let Request { function, args, .. } = *request;
         // These two tell or change how much memory is held.
-        self.retention.review(["gpuStats", "gpuTrim"].contains(&function.name));
+        self.retention
+            .review(function.role == Role::Own && ["gpuStats", "gpuTrim"].contains(&function.name));
         let site = note_reads(function, args);
         let attempt = |session: &mut Self| {
             profile::because(function.name, || session.attempt(request, site))
                 .map_err(|error| session.explain(error, args))
         };
         self.keep_promises(true);
-        self.allow_eviction(false);
         let mut outcome = attempt(self);
         self.keep_promises(false);
         if let Err(error) = outcome {
+            self.allow_eviction(false);
             outcome = self.recover(error, attempt);
+            self.allow_eviction(true);
         }
-        self.allow_eviction(true);
         outcome
     }
 

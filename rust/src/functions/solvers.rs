@@ -5,19 +5,17 @@ use super::operators::apply;
 use super::{Call, Function, Output, Outputs};
 use crate::array::arrange::transpose;
 use crate::array::concat::concatenate;
-use crate::array::elementwise::binary;
-use crate::array::integers::{beside_integers, through_doubles};
+use crate::array::integers::{over_scalar, truncated};
 use crate::elem::{Elem, Scalar};
 use crate::error::{Error, Result, require};
 use crate::fallback::Reason;
 use crate::linalg::solvers;
-use crate::ops::operators::DIVIDE;
 use crate::run::Array;
 use crate::shape::Shape;
 use smallvec::smallvec;
 
 const SINGULAR: &str = "a matrix that is singular to working precision, or not finite";
-const UNSOLVED: &str = "a matrix that is rank-deficient or not finite; a tie in the choice of unknowns to leave at zero";
+const UNSOLVED: &str = "a matrix that is rank-deficient or not finite; an underdetermined system in which two columns are equally good pivots";
 
 pub fn rows() -> Vec<Function> {
     vec![
@@ -25,9 +23,9 @@ pub fn rows() -> Vec<Function> {
         Function::binary("a / b", "r", right_division).note(UNSOLVED),
         Function::replaces("lsq", 2..=3, least_squares)
             .outputs(2)
-            .note("a matrix whose full rank is in doubt, or that is not finite"),
+            .note("a matrix that may be rank-deficient, or contains Inf or NaN"),
         Function::replaces("inv", 1..=1, |call| gpu(solvers::inverse(&square(call)?)?))
-            .note("a matrix of which Scilab warns, or that is not finite"),
+            .note("a matrix that is nearly singular, or contains Inf or NaN"),
         Function::replaces("det", 1..=1, determinant).outputs(2).note(SINGULAR),
         Function::replaces("lu", 1..=1, lu).outputs(3).note(SINGULAR),
         Function::replaces("chol", 1..=1, |call| gpu(solvers::cholesky(&square(call)?)?))
@@ -37,7 +35,8 @@ pub fn rows() -> Vec<Function> {
             .note("three or four outputs; a matrix that is rank-deficient or not finite"),
         Function::replaces("expm", 1..=1, |call| gpu(solvers::exponential(&square(call)?)?))
             .note("a matrix or a result that is not finite"),
-        Function::replaces("cov", 1..=3, covariance).note("complex vectors; two rows"),
+        Function::replaces("cov", 1..=3, covariance)
+            .note("complex vectors; `cov(x, y)` of two row vectors"),
     ]
 }
 
@@ -59,19 +58,9 @@ fn is_scalar(call: &Call, k: usize) -> bool {
 
 fn left_division(call: &mut Call) -> Result<Outputs> {
     if is_scalar(call, 0) {
-        return apply(call, |a, b| through_doubles(a, b, |a, b| binary(&DIVIDE, b, a)));
+        return apply(call, |a, b| truncated(a, b).and_then(|[a, b]| over_scalar(&b, &a)));
     }
     Output::collapsed(solvers::divide(&matrix(call, 0)?, &matrix(call, 1)?)?).only()
-}
-
-/// Alone among the matrix operators, `/` keeps the fraction of a real operand beside an integer.
-fn over_scalar(a: &Array, b: &Array) -> Result<Array> {
-    match a.elem().promote(b.elem()) {
-        elem if elem.is_int() => {
-            Ok(binary(&DIVIDE, &beside_integers(a)?, &beside_integers(b)?)?.cast(elem))
-        }
-        _ => binary(&DIVIDE, a, b),
-    }
 }
 
 fn right_division(call: &mut Call) -> Result<Outputs> {

@@ -179,7 +179,7 @@ impl Variant {
             }
         };
         let saving = |proposal: &Proposal, speed: &Speed| {
-            otherwise(proposal.rounds() as f64) - proposal.time(program, speed, workspace.prices())
+            otherwise(proposal.rounds() as f64) - proposal.time(program, speed, &workspace.prices())
         };
 
         // A driver is started only for a loop that a GPU would be good for.

@@ -34,7 +34,7 @@ pub trait Workspace {
     fn set_generator(&self, generator: Generator);
     /// Returns the device for work that would take the host so many nanoseconds, as `Session::device_for` does.
     fn device_for(&self, host_time: f64) -> Option<Rc<Device>>;
-    fn prices(&self) -> &'static Prices;
+    fn prices(&self) -> Prices;
     /// Tells whether the interpreter has something to attend to, such as Ctrl-C.
     fn must_yield(&self) -> bool;
 }

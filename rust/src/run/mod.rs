@@ -18,6 +18,7 @@ mod speculation;
 mod storage;
 mod strided;
 mod transform;
+mod without_doubles;
 
 pub use crate::ir::{Formula, IndexFacts, Span, Spans};
 pub use array::{Array, Held, WeakArray};
@@ -28,6 +29,7 @@ pub use predict::{Sites, forget_reductions};
 pub use storage::Place;
 pub use strided::Strided;
 pub use transform::Wanted;
+pub use without_doubles::{WRAPPING_LIMIT, threshold};
 
 pub type Axis = crate::ir::Axis<Array>;
 pub type Layout = crate::ir::Layout<Array>;
