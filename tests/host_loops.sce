@@ -83,7 +83,8 @@ assert_checkequal(counts, [1, 2]);
 // The reasons.
 assert_checkequal(loops_of("x = zeros(1, 999); for k = 2:999, x(k) = x(k - 1) + 1; end")(1:2), ["host", "line 1: x(k) depends on x(k-1)"]);
 assert_checkequal(loops_of("x = 1; for k = 1:999, x = x / 2 + 1; end")(1:2), ["host", "x depends on an earlier round"]);
-assert_checkequal(loops_of("deff(""y = f(x)"", ""y = 1; if x > 9999 then y = f(x - 1); end""); for k = 1:999, x = f(k); end")(1:2), ["interpreter", "line 2: f is recursive"]);
+loops = loops_of("deff(""y = f(x)"", ""y = 1; if x > 0 then y = f(-x); end""); for k = 1:999, x = f(k); end");
+assert_checkequal(loops(loops(:, 1) == "interpreter", 2), "line 2: f is recursive");
 
 // Deep nesting is left to the interpreter.
 check_under_auto("r = 0; for k = 1:9, r = r" + strcat(repmat(" + k", 1, 300)) + "; end");

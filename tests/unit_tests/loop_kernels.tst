@@ -60,3 +60,12 @@ assert_checkequal(sum(kept), 0);
 S = gpuArray(zeros(1, 5000), "single");
 for k = 1:5000, S(k) = k / 3; end
 assert_checkequal(gpuGet(S), gpuGet(gpuArray((1:5000) / 3, "single")));
+
+// A regular variable's copy on the device does not outlive a loop that changes the variable.
+x = zeros(1, 5000);
+G = gpuArray(x);
+assert_checkequal([sum(G + x), sum(G + x)], [0, 0]);
+gpuAuto("on");
+for k = 2:5000, x(k) = x(k - 1) + 1; end
+assert_checkequal(sum(G + x), 12497500);
+gpuAuto("off");
