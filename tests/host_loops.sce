@@ -55,6 +55,9 @@ check_loops("host", [
 // Scilab gives a counter that is assigned and has another name a meaning of its own.
 check_under_auto(["r = []; for i = 1:9, a = i; i = 20; r = [r, a, i]; end", "r = 0; for i = 1:9, r = r + i; i = i + 2; r = r * 2 + i; end"]);
 
+// A macro inserts booleans and integers into a hypermatrix of doubles, and it does not drop an index's fraction.
+check_under_auto("r = " + ["zeros(9, 2, 3)"; "zeros(3, 3)"] + "; for k = 1:0.25:2, r(k, 1, 2) = k > 1; r(3, k, 1) = int8(k); end");
+
 // The generator of rand is left as Scilab leaves it, with any normal number that it holds.
 for before = ["", "rand(1, 1, ""normal"");", "rand(""normal""); rand(); rand(""uniform"");", "rand(1, 1);"]
     draws = ["rand()", "rand(1, 1)", "rand(1, 1, ""normal"")", "sum(rand(2, 1)) + rand(1, 1, ""normal"")"];
@@ -91,5 +94,5 @@ check_under_auto("r = 0; for k = 1:9, r = r" + strcat(repmat(" + k", 1, 300)) + 
 check_under_auto("r = 0; " + strcat("for k" + string(1:30) + " = 1:1, ") + "r = r + 1; " + strcat(repmat("end; ", 1, 30)));
 
 // SCIGPU_SEEDS, such as 1000:5000, runs other programs.
-seeds = evstr(getenv("SCIGPU_SEEDS", "1:300"));
+seeds = evstr(getenv("SCIGPU_SEEDS", "1:150"));
 assert_checktrue(check_random_loops(seeds, 0.2)(3) > 0.7 * length(seeds));

@@ -211,8 +211,14 @@ endfunction
 function l_state = l_run(l_code, l_seed)
     rand("seed", l_seed);
     l_state = rand(1, modulo(l_seed, 3) + 1, "normal");
-    deff("l_variables = l_program()", ["try"; l_code; "catch"; "[l_message, l_status, l_line] = lasterror();"; "end"; "l_variables = l_gather()"]);
+    deff("l_variables = l_program()", ["try"; l_code; "catch"; "[l_message, l_line] = l_error();"; "end"; "l_variables = l_gather()"]);
     l_state = lstcat(list(rand(1, 1, "normal")), l_program(), rand(1, 3, "normal"), rand(1, 2));
+endfunction
+
+// An error inside an overload has no line here.
+function [message, line] = l_error()
+    [message, status, line, name] = lasterror();
+    if part(name, 1) == "%" then line = -1; end
 endfunction
 
 function l_variables = l_gather()
@@ -249,7 +255,7 @@ function l_counts = check_random_loops(l_seeds, l_share_independent, l_moved)
             if l_steps(l_k).kind == "loop" then l_places($ + 1) = l_steps(l_k).name; end
         end
         l_counts = l_counts + [or(l_places == "kernel"), or(l_places == "serial kernel"), or(l_places == "host")];
-        // Plain Scilab gives some bad indices no line, where a placed matrix gives the right one.
+        // Plain Scilab gives some bad indices no line of the program, where a placed matrix gives the right one.
         l_last = length(l_want) - 2;
         if isequal(l_want(l_last), list("l_line", -1)) then l_got(l_last) = l_want(l_last); end
         l_why = t_difference(l_got, l_want, 1e-10);

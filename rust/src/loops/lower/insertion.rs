@@ -20,6 +20,15 @@ const ONE: Val = Val::int(1);
 /// A visit is given the subscripts of an element that is assigned, and its new value.
 type Visit<'a, L> = &'a dyn Fn(&mut L, &[Val], Number) -> Lowered<()>;
 
+/// Under more than two indices, Scilab leaves a boolean or an integer in a matrix of doubles to a macro, which
+/// has rules of its own.
+fn check_conversion(matrix: Elem, value: Elem, indices: &[Expr]) -> Lowered<()> {
+    match indices.len() > 2 && matrix.is_float() && !value.is_float() {
+        true => unsupported("a hypermatrix of doubles is given a boolean or an integer"),
+        false => Ok(()),
+    }
+}
+
 impl Lowering<'_> {
     /// Lowers `variable(indices) = value`, whose source is the target.
     pub(super) fn insert(
@@ -42,6 +51,7 @@ impl Lowering<'_> {
         if source.is_none_or(|binding| self.found[binding].content.len() == 0) {
             self.suggest_type(variable, array, elem)?;
         }
+        check_conversion(self.elem(&matrix)?, elem, indices)?;
         let picks = self.picks(&matrix, indices)?;
         let is_resizable = self.b.program().arrays[array].is_resizable;
         let is_same_place = |(written, read): (&Pick, &Pick)| match (written, read) {
@@ -110,6 +120,7 @@ impl Lowering<'_> {
         };
         let (rows, columns) = (rows as usize, columns as usize);
         let elem = if old.len() > 0 { old.elem() } else { self.elem(&value)? };
+        check_conversion(elem, self.elem(&value)?, indices)?;
         let was_complex =
             old.elements.first().map_or(Val::FALSE, |number| number.parts().is_complex);
         let padding = Number::of(elem, Val::Constant(kind_of(elem), 0));
