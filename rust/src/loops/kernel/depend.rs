@@ -155,11 +155,12 @@ impl<'a> Space<'a> {
             .filter(|each| each.is_store)
             .flat_map(|store| distinct.iter().map(move |other| (store, other)));
         let (store, other) = pairs.find(|(store, other)| !self.are_apart(store, other))?;
-        let (store, text) =
-            (self.program.describe(store.note), &self.program.notes[other.note].text);
+        let [written, met] = [store, other].map(|each| &self.program.notes[each.note].text);
+        let store = self.program.describe(store.note);
         Some(match other.is_store {
-            true => format!("{store} may write what {text} writes in another round"),
-            false => format!("{store} depends on {text}"),
+            _ if written == met => format!("{store} may be the same element in two rounds"),
+            true => format!("{store} may write what {met} writes in another round"),
+            false => format!("{store} depends on {met}"),
         })
     }
 

@@ -105,7 +105,7 @@ impl Lowering<'_> {
             .all(|pick| self.extremes(pick).iter().chain([&pick.count()]).all(is_constant));
         let has_fixed_counts = picks.iter().all(|pick| is_constant(&pick.count()));
         // A scalar or an empty matrix under a computed index is about to grow.
-        if !is_fixed && !(has_fixed_counts && (2..=MAX_SMALL_EXTENT).contains(&old.len())) {
+        if !(is_fixed || (has_fixed_counts && (2..=MAX_SMALL_EXTENT).contains(&old.len()))) {
             return self.move_to_memory(variable, None);
         }
         let value = Value::Small(self.small(value)?);
