@@ -3,7 +3,7 @@
 use super::Run;
 use super::cost::{GUESSED_ROUNDS, Work};
 use super::host::{Code, Log};
-use super::ir::Program;
+use super::ir::{Cause, NoteId, Program, Stmt, Val, flattened};
 use super::kernel::{Kernels, Proposal, Speed};
 use super::workspace::{Entry, Resident, Workspace};
 use crate::error::{Error, Result};
@@ -29,6 +29,8 @@ const REPEATABLE_SHARE: f64 = 0.2;
 pub struct Variant {
     pub program: Program,
     work: Work,
+    /// No round completes unless each of these holds, and none of them changes within an entry.
+    conditions: Vec<(Val, NoteId)>,
     code: Option<Code>,
     kernels: Option<Kernels>,
     /// The device has failed on this program.
@@ -66,9 +68,12 @@ impl Verdict {
 impl Variant {
     pub fn new(program: Program) -> Self {
         let work = Work::of(&program, &program.body);
+        let mut conditions = Vec::new();
+        add_conditions(&program, &program.body, &mut conditions);
         Self {
             program,
             work,
+            conditions,
             code: None,
             kernels: None,
             avoids_kernels: false,
@@ -80,6 +85,10 @@ impl Variant {
     /// Runs as many rounds as it can in the best place. The variables have yet to be given the results.
     pub fn run(&mut self, entry: Entry, occasion: &Occasion, log: &mut Log) -> Result<Verdict> {
         let (program, prices) = (&self.program, occasion.workspace.prices());
+        let fails = |condition: &&(Val, NoteId)| condition.0.word(&entry.words) == Some(0);
+        if let Some(&(_, note)) = self.conditions.iter().find(fails) {
+            return Ok(Verdict::interpreted(program.describe(note)));
+        }
         let is_far = |matrix: &Resident| matrix.host.is_none();
         let mut downloads = 0.0;
         for (info, _, matrix) in entry.sources(program).filter(|source| is_far(source.2)) {
@@ -238,6 +247,21 @@ impl Variant {
         let place = if proposal.is_serial { "serial kernel" } else { "kernel" };
         Ok(Verdict { place, reason: reason.into(), run: Some(run) })
     }
+}
+
+/// Adds the invariant checks that every round must pass. It returns whether every round reaches the block's end.
+fn add_conditions(program: &Program, block: &[Stmt], found: &mut Vec<(Val, NoteId)>) -> bool {
+    block.iter().all(|stmt| match stmt {
+        Stmt::Scope(_, body) => add_conditions(program, body, found),
+        &Stmt::Check(test, note) => {
+            let is_irregular = matches!(program.notes[note].cause, Cause::Irregular);
+            found.extend((is_irregular && !test.varies()).then_some((test, note)));
+            true
+        }
+        _ => !flattened(std::slice::from_ref(stmt))
+            .iter()
+            .any(|inner| matches!(inner, Stmt::Exit(_))),
+    })
 }
 
 /// Returns the device of the user's own matrices, or else that of any placed one.
