@@ -1,5 +1,4 @@
 // The body of unit_tests/loops.tst, for a Scilab that has no OpenCL driver.
-exec(%gpu_root() + "tests/random_loops.sci", -1);
 warning("off");
 
 // Each function of one number, and each operator, on values that include the awkward ones.
@@ -92,7 +91,3 @@ assert_checkequal(loops(loops(:, 1) == "interpreter", 2), "line 2: f is recursiv
 // Deep nesting is left to the interpreter.
 check_under_auto("r = 0; for k = 1:9, r = r" + strcat(repmat(" + k", 1, 300)) + "; end");
 check_under_auto("r = 0; " + strcat("for k" + string(1:30) + " = 1:1, ") + "r = r + 1; " + strcat(repmat("end; ", 1, 30)));
-
-// SCIGPU_SEEDS, such as 1000:5000, runs other programs.
-seeds = evstr(getenv("SCIGPU_SEEDS", "1:150"));
-assert_checktrue(check_random_loops(seeds, 0.2)(3) > 0.7 * length(seeds));

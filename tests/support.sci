@@ -272,3 +272,10 @@ function check_loops(t_place, t_lines)
         if ~or(t_loops(:, 1) == t_place) then error([t_line; "No round ran in the " + t_place + ": " + sci2exp(t_loops)]); end
     end
 endfunction
+
+// Runs checks in a Scilab that has no OpenCL driver.
+function without_device(t_code)
+    [t_output, t_status] = in_new_scilab(["exec(%gpu_root() + ""tests/support.sci"", -1);"; t_code], "OCL_ICD_VENDORS=" + TMPDIR + "/none");
+    if t_status <> 0 then mprintf("%s\n", t_output); end
+    assert_checkequal(t_status, 0);
+endfunction
