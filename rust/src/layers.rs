@@ -18,6 +18,7 @@ const LAYERS: &[&str] = &[
     "signal",
     "random",
     "placement",
+    "loops",
     "functions",
     "ffi",
 ];
