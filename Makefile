@@ -84,7 +84,7 @@ lint:
 	shellcheck .ci/run $$(grep -rlI '^#!/.*sh' etc tests)
 	build/python/bin/ruff check tests
 	build/python/bin/ruff format --check tests
-	build/python/bin/mypy --strict --ignore-missing-imports --cache-dir build/mypy tests/benchmarks
+	build/python/bin/mypy --strict --ignore-missing-imports --cache-dir build/mypy tests/benchmarks/*.py
 
 test-rust:
 	cargo test --locked --profile quick
