@@ -19,7 +19,7 @@ with the longest first. With no argument, <literal>gpuProfile</literal> returns 
 </tr>
 <tr>
 <td><literal>kind</literal></td>
-<td><literal>"kernel"</literal>, <literal>"upload"</literal>, <literal>"download"</literal>, <literal>"compile"</literal>, <literal>"wait"</literal> or <literal>"host call"</literal></td>
+<td><literal>"kernel"</literal>, <literal>"upload"</literal>, <literal>"download"</literal>, <literal>"compile"</literal>, <literal>"wait"</literal>, <literal>"host call"</literal> or <literal>"loop"</literal> (<literal>docs/loops.md#finding-out-what-happened</literal>)</td>
 </tr>
 <tr>
 <td><literal>name</literal></td>
