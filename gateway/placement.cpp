@@ -95,7 +95,9 @@ std::optional<scigpu::Occasion> occasion(const Entry& entry, const types::typed_
             copying_node = running_node, copying_site = running_site();
         }
     }
-    const bool is_open = has_placed ? is_on_here() || is_in_stand_in : is_on_here() && reaches(thresholds.least_placed);
+    // An extraction is exact, so even without `gpuAuto` it is not worth a download.
+    const auto is_extraction = [&] { return entry.name == L"extraction" && GpuValue::from(values.back()) && !GpuValue::from(values.back())->host_copy; };
+    const bool is_open = has_placed ? is_on_here() || is_in_stand_in || is_extraction() : is_on_here() && reaches(thresholds.least_placed);
     return is_open ? std::optional(scigpu::Occasion{Choice::Open, running_site()}) : std::nullopt;
 }
 

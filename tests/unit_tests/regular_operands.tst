@@ -72,6 +72,10 @@ deff("r = shifted(G)", "L = repmat(row, 9 * n, 1); r = G + L");
 tall = gpuZeros(9 * n, 3);
 assert_checkequal(gpuGet(shifted(tall)), repmat(row, 9 * n, 1));
 assert_checktrue(cost_of("assert_checkequal(sum(shifted(tall), 1)(1), 27 * n)").uploaded < 100);
+// Parts of it are taken where it is.
+deff("r = parted(G)", "L = repmat(row, 9 * n, 1); column = L(:, 2); r = (G + L)(:, 1) + column");
+assert_checkequal(gpuGet(parted(tall)), repmat(row(1) + row(2), 9 * n, 1));
+assert_checkequal(cost_of("gpuSync(parted(tall))").downloaded, 0);
 clear tall
 
 // A constant matrix or a range is not sent. One element spoils that, wherever it is.
