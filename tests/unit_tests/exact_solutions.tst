@@ -38,3 +38,7 @@ check_on_device([
     "[Q, R] = qr(P(tall), ""e""); r = list(Q, R)"
 ]);
 check_in_single("[Q, R] = qr(P([1 0; 0 1; 1e-30 1e-30]), ""e""); r = list(Q, R)");
+
+// A negative power of a whole number is rounded once, and one whose positive power overflows keeps its value.
+check_on_device("r = 10 .^ -P(1:16)", 0);
+check_on_device("r = 1e300 * P([1e20, -1e20]) .^ -16", 1e-3);
