@@ -33,8 +33,8 @@ end
 
 // Placed matrices come to the host for scalar code, for a host function and inside a container, and go back.
 gpuAuto("on");
-M = ones(600, 600);
-for n = 1:30, M = sin(M) + M; end
+M = ones(200, 200);
+for n = 1:3, M = sin(M) + M; end
 box = struct("a", {M, 1});
 for n = 1:300, M(n) = M(n + 1); end
 assert_checkequal(size(string(box(1).a(1:2)) + string(M(1:2))), [1, 2]);

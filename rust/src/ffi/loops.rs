@@ -4,6 +4,7 @@ use super::arguments::{Argument, Kind, borrow};
 use super::results::dims_of;
 use super::{SESSION, Shared, Text, catching};
 use crate::array::host::Host;
+use crate::cache::Cache;
 use crate::congruential::{Generator, Replay, Seed};
 use crate::elem::Elem;
 use crate::error::{Error, Result};
@@ -17,18 +18,18 @@ use crate::placement::Prices;
 use crate::run::Array;
 use crate::runtime::Device;
 use crate::shape::{Dims, Shape};
-use lru::LruCache;
 use parking_lot::{Mutex, MutexGuard};
 use smallvec::SmallVec;
 use std::cell::{Cell, RefCell, RefMut};
 use std::ffi::c_void;
-use std::num::NonZero;
 use std::rc::Rc;
 use std::sync::LazyLock;
 
-const KEPT_FUNCTIONS: NonZero<usize> = NonZero::new(1024).unwrap();
+const KEPT_FUNCTIONS: usize = 1024;
 /// Once the seed has been set, the pair of a held number may lie anywhere. So many draws are searched for it.
 const SEARCHED_DRAWS: u32 = 1 << 16;
+
+type Functions = Cache<u64, Option<Rc<Function>>, KEPT_FUNCTIONS>;
 
 /// A node is followed by its children, each with its own.
 #[repr(C)]
@@ -143,7 +144,7 @@ pub struct Position {
 
 struct Known {
     loops: Loops,
-    functions: LruCache<u64, Option<Rc<Function>>>,
+    functions: Functions,
     /// A loop last left `rand` in this state.
     generator: Generator,
 }
@@ -154,7 +155,7 @@ unsafe impl Send for Known {}
 static KNOWN: LazyLock<Mutex<Known>> = LazyLock::new(|| {
     Mutex::new(Known {
         loops: Loops::default(),
-        functions: LruCache::new(KEPT_FUNCTIONS),
+        functions: Functions::default(),
         generator: Generator::default(),
     })
 });
@@ -162,7 +163,7 @@ static KNOWN: LazyLock<Mutex<Known>> = LazyLock::new(|| {
 struct Gateway<'a> {
     interpreter: &'a Interpreter,
     session: RefCell<MutexGuard<'static, Shared>>,
-    functions: RefCell<&'a mut LruCache<u64, Option<Rc<Function>>>>,
+    functions: &'a Functions,
     earlier_generator: Generator,
     /// Scilab must be given this state of `rand` in the end.
     generator: Cell<Option<Generator>>,
@@ -181,7 +182,7 @@ pub unsafe extern "C" fn scigpu_run_loop(
     let gateway = Gateway {
         interpreter,
         session: SESSION.lock().into(),
-        functions: functions.into(),
+        functions,
         earlier_generator: *generator,
         generator: Cell::new(None),
     };
@@ -326,9 +327,7 @@ impl Workspace for Gateway<'_> {
             (Holds::Function, _) => {
                 let read = || Function::read(self.tokens(variable.function)).map(Rc::new);
                 self.functions
-                    .borrow_mut()
-                    .get_or_insert(variable.serial, read)
-                    .clone()
+                    .get_or_insert_with(variable.serial, read)
                     .map_or(Content::Other, Content::Function)
             }
             _ => Content::Other,

@@ -12,17 +12,16 @@ use super::matrix::Matrix;
 use super::syntax::{Action, Statement};
 use super::workspace::{Entry, Given, Workspace};
 use super::{Run, Written};
+use crate::cache::Cache;
 use crate::congruential::Generator;
 use crate::error::{Error, Result};
 use crate::profile::{self, Step};
-use lru::LruCache;
 use std::borrow::Cow;
 use std::cell::RefCell;
-use std::num::NonZero;
 use std::rc::Rc;
 
-const KEPT_SITES: NonZero<usize> = NonZero::new(4096).unwrap();
-const KEPT_LOOPS: NonZero<usize> = NonZero::new(512).unwrap();
+const KEPT_SITES: usize = 4096;
+const KEPT_LOOPS: usize = 512;
 const KEPT_VARIANTS: usize = 8;
 /// A compile takes as long as the interpreter does for so many nodes, and for each node of the loop so many times.
 const COMPILE_NODES: f64 = 5000.0;
@@ -69,10 +68,11 @@ pub struct Progress {
     pub patience: usize,
 }
 
+#[derive(Default)]
 pub struct Loops {
-    sites: LruCache<u64, Option<Rc<RefCell<Loop>>>>,
+    sites: Cache<u64, Option<Rc<RefCell<Loop>>>, KEPT_SITES>,
     /// A script that is run again has new sites, with the same trees.
-    by_tree: LruCache<Rc<Statement>, Rc<RefCell<Loop>>>,
+    by_tree: Cache<Rc<Statement>, Rc<RefCell<Loop>>, KEPT_LOOPS>,
     log: Log,
 }
 
@@ -92,28 +92,17 @@ struct Loop {
     reason: Option<Cow<'static, str>>,
 }
 
-impl Default for Loops {
-    fn default() -> Self {
-        Self {
-            sites: LruCache::new(KEPT_SITES),
-            by_tree: LruCache::new(KEPT_LOOPS),
-            log: Log::default(),
-        }
-    }
-}
-
 impl Loops {
     /// Runs what rounds it can. It fails only if the variables could not be given their new values.
     pub fn enter(&mut self, request: &Request, workspace: &dyn Workspace) -> Result<Progress> {
-        let known = self.sites.get_or_insert(request.site, || {
+        let known = self.sites.get_or_insert_with(request.site, || {
             let tree = Rc::new((request.tree)()?);
             Some(
                 self.by_tree
-                    .get_or_insert(tree.clone(), || RefCell::new(Loop::new(tree)).into())
-                    .clone(),
+                    .get_or_insert_with(tree.clone(), || RefCell::new(Loop::new(tree)).into()),
             )
         });
-        match known.clone() {
+        match known {
             Some(known) => {
                 let progress = known.borrow_mut().enter(request, workspace, &mut self.log)?;
                 // Tests want every entry compiled, so their patience lasts only for a share of the rounds so far.
