@@ -179,8 +179,7 @@ Type* index_on_device(Type* regular, const types::typed_list& indices, Type* val
 
 Type* delete_on_device(Type* regular, const types::typed_list& indices) {
     static const Entry& insertion = hook(L"insertion");
-    const auto is_users = [](Type* index) { return GpuValue::from(index) && !GpuValue::from(index)->is_placed(); };
-    if (regular->getAs<types::GenericType>()->getSize() < placement::least_len() || std::any_of(indices.begin(), indices.end(), is_users)) return nullptr;
+    if (regular->getAs<types::GenericType>()->getSize() < placement::least_len() || std::any_of(indices.begin(), indices.end(), GpuValue::is_users)) return nullptr;
     Values nothing({types::Double::Empty()}), result;
     ask_core(insertion, indices, 0, {{nothing[0], 1}, {regular, -1}}, result);
     return result.size() > 0 ? result.release_one() : nullptr;

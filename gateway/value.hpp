@@ -30,6 +30,8 @@ public:
         const bool is_ours = value && *reinterpret_cast<void* const*>(value) == virtual_table;
         return is_ours ? static_cast<GpuValue*>(value) : nullptr;
     }
+    // Tells whether a value is a GPU value that the user made.
+    static bool is_users(types::InternalType* value) { return from(value) && !from(value)->is_placed(); }
     static bool any_alive() { return newest != nullptr; }
     // The user made some of them. The others were placed by the toolbox, and pass for regular matrices.
     static bool any_of_users() { return counts[false] > 0; }

@@ -135,8 +135,8 @@ Type* compile_feval(const types::typed_list& in, Values& result) {
     const bool has_two = in.size() == 3;
     types::GenericType *x = as_matrix(in[0]), *y = has_two ? as_matrix(in[1]) : x;
     if (!x || !y || x->isComplex() || y->isComplex() || !in.back()->isMacro()) return nullptr;
-    const auto is_users = [](Type* value) { return GpuValue::from(value) && !GpuValue::from(value)->is_placed(); };
-    if (!placement::is_on() && !is_users(x) && !is_users(y)) return nullptr;
+    const bool has_users = GpuValue::is_users(x) || GpuValue::is_users(y);
+    if (!placement::is_on() && !has_users) return nullptr;
 
     const size_t count = static_cast<size_t>(y->getSize());
     const uint64_t site = serial_of(*in.back()->getAs<types::Macro>()->getBody()) * FORMS + (has_two ? FEVAL_OF_TWO : FEVAL_OF_ONE);
@@ -144,7 +144,7 @@ Type* compile_feval(const types::typed_list& in, Values& result) {
     if (visit.interprets(count)) return nullptr;
     const names::Scope scope;
     const auto bind = [](const wchar_t* name, Type* value) { symbol::Context::getInstance()->put(symbol::Symbol(name), value); };
-    if (has_two) names::call(is_users(x) || is_users(y) ? L"gpuZeros" : L"zeros", {new types::Double(x->getSize()), new types::Double(y->getSize())}, 1, result);
+    if (has_two) names::call(has_users ? L"gpuZeros" : L"zeros", {new types::Double(x->getSize()), new types::Double(y->getSize())}, 1, result);
     bind(L"%gpu_r", has_two ? result[0] : x);
     result.shrink(0);
     bind(L"%gpu_x", x), bind(L"%gpu_y", y), bind(L"%gpu_m", new types::Double(x->getSize()));
